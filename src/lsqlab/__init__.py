@@ -1,0 +1,22 @@
+"""How well will this regression predict, and why?"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from lsqlab.errors import InputError
+
+if TYPE_CHECKING:
+    from lsqlab.regression import fit
+    from lsqlab.simulation import simulate
+
+__all__ = ["InputError", "fit", "simulate"]
+
+_HOMES = {"fit": "lsqlab.regression", "simulate": "lsqlab.simulation"}
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, so that each workflow job pays only for the part it needs."""
+    if name not in _HOMES:
+        raise AttributeError(f"module 'lsqlab' has no attribute {name!r}")
+    globals()[name] = getattr(import_module(_HOMES[name]), name)
+    return globals()[name]
