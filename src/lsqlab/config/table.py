@@ -1,0 +1,129 @@
+"""The settings of a table study."""
+
+import codecs
+import re
+from collections import Counter
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, field_validator, model_validator
+
+from lsqlab.config.study import MAX_LEARNERS, Study
+from lsqlab.learners.spec import LearnerSpec
+from lsqlab.settings import Settings
+
+DEFAULT_FOLDS = 10
+MAX_REPEATS = 10_000
+
+
+def _as_text(given: Any) -> Any:
+    """YAML reads a column named 2024, or the mark -999, as a number."""
+    return str(given) if type(given) in (int, float) else given
+
+
+def _as_list(given: Any) -> Any:
+    return [given] if isinstance(given, str | int | float) else [] if given is None else given
+
+
+Name = Annotated[str, Field(min_length=1), BeforeValidator(_as_text)]
+Names = Annotated[list[Name], BeforeValidator(_as_list)]
+
+
+class Source(Settings):
+    """One place that holds the table."""
+
+    url: str | None = Field(None, description="An http or https address of the file.")
+    path: str | None = Field(None, min_length=1, description="The file's path, relative to the config.")
+    sha256: str | None = Field(
+        None, description="The file's SHA-256. A `url` needs it; a `path` may have it."
+    )
+    timeout: float = Field(15, gt=0, le=3600, description="Seconds to wait for a server that is silent.")
+
+    @field_validator("sha256")
+    @classmethod
+    def _is_a_digest(cls, digest: str | None) -> str | None:
+        if digest is not None and not re.fullmatch("[0-9a-fA-F]{64}", digest):
+            raise ValueError(f"{digest!r} is not a SHA-256. Give the 64 characters that `sha256sum` prints.")
+        return digest and digest.lower()
+
+    @model_validator(mode="after")
+    def _names_one_place(self) -> Self:
+        if (self.url is None) == (self.path is None):
+            raise ValueError("a source needs exactly one of `url` and `path`.")
+        if self.url is not None and not re.match(r"https?://[^/\s]", self.url):
+            raise ValueError(f"{self.url!r} is not an http or https address. For a local file, use `path`.")
+        if self.url is not None and self.sha256 is None:
+            raise ValueError("a `url` needs a `sha256`, so that a changed file is never used. Add it.")
+        return self
+
+
+class TableStudy(Study):
+    """One real data set, whose prediction error is estimated by cross-validation."""
+
+    kind: Literal["table"] = Field(description="`table`.")
+    sources: list[Source] = Field(
+        min_length=1, max_length=20, description="Where the table is. The first that can be verified is used."
+    )
+    formula: str | None = Field(None, description="The model, such as `y ~ a + log(b)`. Or give `target`.")
+    target: Name | None = Field(None, description="The column to predict from all other usable columns.")
+    exclude: Names = Field([], description="Columns that `target` and the formula's `.` leave out.")
+    group: Name | None = Field(None, description="A column whose equal values stay together in a fold.")
+    time: Name | None = Field(None, description="A column of dates or numbers. Folds run forward in it.")
+    holdout: float | str | None = Field(
+        None,
+        description="A fraction of the rows to hold out, or a column that marks them as test, true, yes or "
+        "1. In a column with the word `train` in its name, true, yes and 1 mark the training rows.",
+    )
+    predict: str | None = Field(None, description="A file of new rows to predict, relative to the config.")
+    sheet: Name | None = Field(None, description="The name of a workbook's sheet, or its number from 1.")
+    decimal: Literal[".", ","] | None = Field(
+        None, description="The decimal mark, `.` or `,`. Needed only where the numbers leave it open."
+    )
+    encoding: str | None = Field(
+        None, description="The encoding of a text file that is not UTF-8, UTF-16 or Windows-1252."
+    )
+    dayfirst: bool | None = Field(
+        None,
+        description="Whether 01/02/2024 is 1 February. Needed only where the `time` column leaves it open.",
+    )
+    labels: Names = Field([], description="Columns to read as labels, whatever their cells look like.")
+    missing: Names = Field([], description="Further marks for a missing value, such as `-999`.")
+    folds: int | None = Field(None, ge=2, description=f"The number of folds, {DEFAULT_FOLDS} unless given.")
+    repeats: int | None = Field(
+        None, ge=1, le=MAX_REPEATS, description="How often K-fold is repeated. Chosen by size unless given."
+    )
+    learners: list[LearnerSpec] | None = Field(
+        None, max_length=MAX_LEARNERS, description="The learners to compare. Chosen by size unless given."
+    )
+
+    @field_validator("holdout", mode="before")
+    @classmethod
+    def _is_a_fraction_or_a_column(cls, given: Any) -> Any:
+        if isinstance(given, str) and re.fullmatch(r"0?\.\d+", given):
+            given = float(given)
+        if not (given is None or isinstance(given, str) or (isinstance(given, float) and 0 < given < 1)):
+            raise ValueError(f"{given!r} is neither a fraction between 0 and 1 nor the name of a column.")
+        return given
+
+    @field_validator("encoding")
+    @classmethod
+    def _is_an_encoding(cls, name: str | None) -> str | None:
+        try:
+            return name and "".encode(name).decode(name) + codecs.lookup(name).name
+        except (LookupError, ValueError):
+            raise ValueError(f"{name!r} is not an encoding. Try utf-8, cp1250 or shift_jis.") from None
+
+    @field_validator("learners")
+    @classmethod
+    def _have_their_own_names(cls, learners: list[LearnerSpec] | None) -> list[LearnerSpec] | None:
+        for name, count in Counter(learner.name for learner in learners or []).items():
+            if count > 1:
+                raise ValueError(f"{count} learners are named {name!r}. Give each its own name.")
+        return learners
+
+    @model_validator(mode="after")
+    def _asks_one_question(self) -> Self:
+        if (self.formula is None) == (self.target is None):
+            raise ValueError("a table study needs exactly one of `target` and `formula`.")
+        if self.group is not None and self.time is not None:
+            raise ValueError("folds follow either `group` or `time`. Remove one of them.")
+        return self
