@@ -1,0 +1,1 @@
+"""Least squares and its cross-validation from one factorisation. Arrays in, arrays out."""
