@@ -1,0 +1,42 @@
+"""The map from inputs to the features that a learner sees."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Features:
+    """Powers 1…degree of the chosen columns, with no products: all first powers, then all squares, ….
+
+    Powers are of x − origin, where `origin` has one value per chosen column. Equal maps hash equally.
+    """
+
+    columns: tuple[int, ...]
+    degree: int = 1
+    origin: tuple[float, ...] | None = None
+
+    def __len__(self) -> int:
+        return len(self.columns) * self.degree
+
+    def __call__(self, X: np.ndarray) -> np.ndarray:
+        """(…, M, p) → (…, M, q)."""
+        out = np.empty((*X.shape[:-2], len(self), X.shape[-2]))
+        self.write(X, out)
+        return out.mT
+
+    def write(self, X: np.ndarray, out: np.ndarray) -> None:
+        """Fill out (…, q, M), in which each feature is contiguous, from X (…, M, p)."""
+        width = len(self.columns)
+        first = out[..., :width, :]
+        first[...] = X.mT if self.columns == tuple(range(X.shape[-1])) else X.mT[..., self.columns, :]
+        if self.origin is not None:
+            first -= np.array(self.origin)[:, None]
+        for power in range(1, self.degree):
+            lower, higher = (out[..., k * width : (k + 1) * width, :] for k in (power - 1, power))
+            np.multiply(lower, first, out=higher)
+
+    def places(self, columns: tuple[int, ...]) -> list[int]:
+        """Where the powers of some of the chosen columns stand among the features."""
+        place = {column: index for index, column in enumerate(self.columns)}
+        return [power * len(place) + place[column] for power in range(self.degree) for column in columns]

@@ -1,0 +1,93 @@
+"""What a method provides, and what it returns.
+
+Shapes: B training sets of up to N rows, p inputs, q features, V variants, M test points.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import numpy as np
+from pydantic import Field
+
+from lsqlab.learners.features import Features
+from lsqlab.settings import Settings
+
+if TYPE_CHECKING:
+    from lsqlab.learners.design import Design
+
+OK, UNFITTABLE, DIVERGED = 0, 1, 2
+
+CV = Literal["cv"]
+Standardize = Annotated[
+    bool, Field(description="Scale each feature by its standard deviation in the training rows.")
+]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Fit:
+    """One learner, fitted to each set of a batch in each of its variants.
+
+    status (B, V)   OK, UNFITTABLE (such as fewer rows than terms) or DIVERGED
+    chosen (B, V)   the value picked for a setting given as `cv`, and NaN in other variants; or None
+    kept (B, V, p)  which inputs a selecting learner kept; None for other learners
+    """
+
+    status: np.ndarray
+    chosen: np.ndarray | None = None
+    kept: np.ndarray | None = None
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        """Predictions (B, V, M) at X (M, p), or at each set's own X (B, M, p). NaN unless OK."""
+        raise NotImplementedError
+
+
+@dataclass(frozen=True, kw_only=True)
+class LinearFit(Fit):
+    """Predicts intercept (B, V) + coefficients (B, V, q) · features(x). Both are NaN unless OK.
+
+    `features` is the same for every batch with the same inputs and origin.
+    """
+
+    features: Features
+    intercept: np.ndarray
+    coefficients: np.ndarray
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        return self.coefficients @ self.features(X).mT + self.intercept[..., None]
+
+
+@dataclass(frozen=True, kw_only=True)
+class GeneralFit(Fit):
+    """Any other fit. `predictor` does the work of `predict`, and may return anything where not OK."""
+
+    predictor: Callable[[np.ndarray], np.ndarray]
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        predictions = self.predictor(X)
+        predictions[self.status != OK] = np.nan
+        return predictions
+
+
+@dataclass(frozen=True)
+class Method:
+    """A method's file ends with `METHOD = Method(…)`, and its name is listed in `spec.METHODS`.
+
+    settings     the model of its keys in the config, each with one value
+    fit          (design, settings, values) → Fit. `values` (B, V) holds the numbers to use for the path
+                 setting, so that a whole path costs one decomposition. Without a path, V = 1.
+    path         the name of that setting
+    candidates   (design, settings) → (B, C), the values among which `cv` chooses, simplest model first
+    loo_errors   (design, settings, values) → (B, V), leave-one-out errors, if they have a closed form.
+                 `cv` then uses them in place of inner folds, unless rows are grouped or ordered.
+    origin_free  the fit is the same for powers of x − c as of x, so it gets the better conditioned ones
+    random       settings → whether the fit draws random numbers, from `design.batch.seeds`
+    """
+
+    settings: type[Settings]
+    fit: Callable[["Design", Any, np.ndarray], Fit]
+    path: str | None = None
+    candidates: Callable[["Design", Any], np.ndarray] | None = None
+    loo_errors: Callable[["Design", Any, np.ndarray], np.ndarray] | None = None
+    origin_free: bool = False
+    random: Callable[[Any], bool] = lambda settings: False
