@@ -1,0 +1,266 @@
+"""The settings of a simulation study."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping
+from itertools import product
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Discriminator, Field, Tag, field_validator, model_validator
+
+from lsqlab import expressions
+from lsqlab.config.study import MAX_LEARNERS, Study
+from lsqlab.errors import nearest
+from lsqlab.learners.spec import LearnerSpec
+from lsqlab.settings import Settings
+
+MAX_INPUTS = 200
+MAX_COMPONENTS = 100
+MAX_MAGNITUDE = 1e12
+MAX_CELLS = 1000
+MAX_VARIANTS = 1000
+MAX_TERMS = 500
+MAX_TRIALS = 10_000_000
+MAX_TEST_SIZE = 1_000_000
+MAX_SET_VALUES = 500_000  # train_size × (inputs + 1)
+MAX_RISKS = 60_000_000  # trials × variants: the quantiles need each risk
+MAX_TEST_VALUES = 80_000_000  # test_size × the values kept for each test point
+MAX_DRAWS = 10**12  # trials × train_size × (inputs + 1), over all cells
+
+PLOTS = ("mise", "bias2", "variance", "decomposition", "picked", "kept")
+SELECTING = ("best_subset", "forward", "lasso")
+# Names that the result tables use, so that a listed setting cannot have one for its column.
+RESERVED = frozenset(
+    "against best_by_mise bias2 bias2_mcse chosen cv_error density difference difference_mcse diverged "  # noqa: SIM905
+    "estimate exact exact_bias2 exact_mise exact_variance f failed first_risk heavy_tail in_target input "
+    "kept kept_mcse label learner mcse mean_prediction median_difference mise mise_mcse noise passed picked "
+    "picked_mcse prediction quantity risk_median risk_q05 risk_q25 risk_q75 risk_q95 top_share trial trials "
+    "truly_best truly_best_mcse usually variance variance_mcse verdict won won_mcse x z".split()
+)
+PLAYGROUND_LEARNERS = (
+    {"name": "constant", "method": "least_squares", "terms": []},
+    {"name": "first input", "method": "ridge", "terms": ["x1"], "penalty": 1e-5, "standardize": False},
+    {"name": "linear", "method": "least_squares"},
+    {"name": "cubic", "method": "least_squares", "degree": 3},
+)
+
+
+def _not_boolean(given: Any) -> Any:
+    if isinstance(given, bool):
+        raise ValueError(f"should be a number, not {given!r}.")
+    return given
+
+
+def _one_or(one: Any, many: Any) -> Any:
+    """Either type, chosen by the look of the value, so that a mistake gets one message and not two."""
+    pick = Discriminator(lambda given: "many" if isinstance(given, list | tuple) else "one")
+    return Annotated[Annotated[one, Tag("one")] | Annotated[many, Tag("many")], pick]
+
+
+Whole = Annotated[int, BeforeValidator(_not_boolean)]
+Number = Annotated[float, Field(ge=-MAX_MAGNITUDE, le=MAX_MAGNITUDE), BeforeValidator(_not_boolean)]
+Size = Annotated[float, Field(ge=0, le=MAX_MAGNITUDE), BeforeValidator(_not_boolean)]
+Spread = Annotated[float, Field(ge=1 / MAX_MAGNITUDE, le=MAX_MAGNITUDE), BeforeValidator(_not_boolean)]
+Means: Any = _one_or(Number, list[list[Number]])
+Sds: Any = _one_or(Spread, list[list[Spread]])
+Shifts: Any = _one_or(Number, list[Number])
+Scales: Any = _one_or(Spread, list[Spread])
+
+
+class World(Settings):
+    """y = target(x) + Gaussian noise, where x comes from a mixture of Gaussians."""
+
+    inputs: Whole = Field(3, ge=1, le=MAX_INPUTS, description="The number of inputs, named x1, x2, ….")
+    components: Whole = Field(3, ge=1, le=MAX_COMPONENTS, description="The Gaussians in the inputs' mixture.")
+    target: str | None = Field(
+        None,
+        description="The true function, such as `sin(2*pi*x1) + x2^2`. Unless given, `x1 + x2`, or `x1 + 2` "
+        "for one input.",
+    )
+    noise_sd: Size = Field(0.25, description="The standard deviation of the noise in y.")
+    train_size: Whole = Field(100, ge=1, description="The rows in each training set.")
+    weights: list[Size] | None = Field(
+        None, description="The relative weight of each component. Drawn uniformly unless given."
+    )
+    means: Means | None = Field(
+        None, description="Components × inputs, or one number for all. Drawn from N(0, 1) unless given."
+    )
+    sds: Sds | None = Field(
+        None,
+        description="Standard deviations, components × inputs, or one number for all. Unless given, each is "
+        "the root of a uniform variance.",
+    )
+    test_shift: Shifts = Field(0.0, description="Added to the test inputs: one number, or one per input.")
+    test_scale: Scales = Field(
+        1.0, description="Stretches the test inputs about their mean: one number, or one per input."
+    )
+
+    @field_validator("target", mode="before")
+    @classmethod
+    def _is_arithmetic(cls, given: Any) -> Any:
+        text = str(given) if type(given) in (int, float) else given
+        if isinstance(text, str):
+            expressions.parse(text)
+        return text
+
+    @property
+    def truth(self) -> expressions.Expression:
+        return expressions.parse(self.target or ("x1 + x2" if self.inputs > 1 else "x1 + 2"))
+
+    def conflict(self) -> str | None:
+        """What is wrong with the keys taken together. A grid may change them, so each cell is asked."""
+        inputs, components = self.inputs, self.components
+        if (last := max(self.truth.inputs, default=0) + 1) > inputs:
+            return f"target {self.truth.text!r} uses x{last}, but inputs is {inputs}. Change one of them."
+        if self.weights is not None and (len(self.weights) != components or not sum(self.weights)):
+            return f"weights is {self.weights!r:.60}. Give {components}, one per component, not all zero."
+        for key, rows in ("means", self.means), ("sds", self.sds):
+            if isinstance(rows, list) and [len(row) for row in rows] != [inputs] * components:
+                return (
+                    f"{key} is {rows!r:.60}. Give {components} lists (components) of {inputs} numbers "
+                    "(inputs), or one number for all."
+                )
+        for key, values in ("test_shift", self.test_shift), ("test_scale", self.test_scale):
+            if isinstance(values, list) and len(values) != inputs:
+                return f"{key} is {values!r:.60}. Give {inputs} numbers, one per input, or one for all."
+        if self.train_size > (most := MAX_SET_VALUES // (inputs + 1)):
+            return f"train_size is {self.train_size:,}. With {inputs} inputs, use at most {most:,}."
+        return None
+
+
+class Plot(Settings):
+    """The study's figure."""
+
+    x: str = Field(
+        "learner",
+        description="A grid key, a listed setting of a learner, `learner`, or `input` in a one-input world.",
+    )
+    y: str = Field(
+        "mise",
+        description="`mise`, `bias2`, `variance`, `decomposition` for all three, `picked` for the choices of "
+        "cross-validation, or `kept` for the inputs that a learner selects.",
+    )
+
+    @field_validator("y")
+    @classmethod
+    def _is_known(cls, y: str) -> str:
+        if y not in PLOTS:
+            raise ValueError(f"cannot plot {y!r}. {nearest(y, PLOTS)}")
+        return y
+
+
+class SimulationStudy(Study):
+    """A known world, in which each learner's error is split into bias, variance and noise."""
+
+    kind: Literal["simulation"] = Field(description="`simulation`.")
+    world: World = Field(default_factory=lambda: World.parse({}), description="What generates the data.")
+    trials: Whole = Field(200, ge=1, le=MAX_TRIALS, description="The training sets drawn in each cell.")
+    test_size: Whole = Field(10_000, ge=2, le=MAX_TEST_SIZE, description="The test points that score a fit.")
+    grid: dict[str, list[Any]] = Field(
+        {}, description="Keys of the world, each with a list of values. Every combination is a cell."
+    )
+    learners: list[LearnerSpec] = Field(
+        default_factory=lambda: [LearnerSpec.parse(learner) for learner in PLAYGROUND_LEARNERS],
+        min_length=1,
+        max_length=MAX_LEARNERS,
+        description="The learners to compare. Unless given: constant, first input, linear and cubic.",
+    )
+    cross_validation: Whole | None = Field(
+        None, ge=2, le=100, description="The folds with which each trial also ranks the learners, if given."
+    )
+    plot: Plot | None = Field(None, description="What the study's figure shows.")
+    job_per_cell: bool = Field(False, description="Run each cell as its own job, as suits a cluster.")
+
+    @field_validator("grid", mode="before")
+    @classmethod
+    def _varies_the_world(cls, given: Any) -> Any:
+        if not isinstance(given, Mapping):
+            return {} if given is None else given
+        for key, values in given.items():
+            if key not in World.model_fields:
+                raise ValueError(f"{key!r} is not a key of a world. {nearest(str(key), World.model_fields)}")
+            if not isinstance(values, list | tuple | range) or not values or None in values[:MAX_CELLS]:
+                raise ValueError(f"{key} is {values!r:.60}. Give a list of values, such as [1, 2].")
+        if (count := math.prod(map(len, given.values()))) > MAX_CELLS:
+            raise ValueError(f"the lists make {count:,} cells. Shorten them to make at most {MAX_CELLS:,}.")
+        grid = {key: [getattr(World.parse({key: one}), key) for one in given[key]] for key in given}
+        for key, values in grid.items():
+            if twice := [value for index, value in enumerate(values) if value in values[:index]]:
+                raise ValueError(f"{key} lists {twice[0]!r:.60} twice. List it once.")
+        return grid
+
+    @model_validator(mode="after")
+    def _can_be_run(self) -> Self:
+        for name, count in Counter(learner.name for learner in self.learners).items():
+            if count > 1:
+                raise ValueError(f"learners: {count} are named {name!r}. Give each its own name.")
+        counts = [len(learner.variants()) for learner in self.learners]
+        if (variants := sum(counts)) > MAX_VARIANTS:
+            raise ValueError(f"learners: they have {variants:,} variants. List at most {MAX_VARIANTS:,}.")
+        if self.trials > (most := MAX_RISKS // variants // (2 if self.cross_validation else 1)):
+            raise ValueError(f"trials is {self.trials:,}. With {variants:,} variants, use at most {most:,}.")
+        cells = self.cells()
+        if self.story == "playground":
+            cells.append({})
+        worlds = [self.world_of(cell) for cell in cells]
+        misfits = {n: self._misfit(n, counts) for n in {world.inputs for world in worlds}}
+        for cell, world in zip(cells, worlds, strict=True):
+            problem = world.conflict() or misfits[world.inputs]
+            if not problem and (self.cross_validation or 0) > world.train_size:
+                problem = f"cross_validation needs {self.cross_validation} rows or more. Raise train_size."
+            if problem:
+                where = ", ".join(f"{key} is {value!r:.60}" for key, value in cell.items())
+                raise ValueError(f"where the grid's {where}: {problem}" if cell else problem)
+        if self.trials * sum(world.train_size * (world.inputs + 1) for world in worlds) > MAX_DRAWS:
+            raise ValueError(f"over {MAX_DRAWS:.0e} numbers would be drawn. Use fewer trials, rows or cells.")
+        if self.plot:
+            self._check_plot(self.plot, worlds)
+        return self
+
+    def _misfit(self, inputs: int, counts: list[int]) -> str | None:
+        """Why the learners, with `counts` variants each, cannot run on that many inputs."""
+        names = [f"x{index + 1}" for index in range(inputs)]
+        per_point = 2 * inputs
+        for learner, variants in zip(self.learners, counts, strict=True):
+            if missing := [term for term in learner.terms or [] if term not in names]:
+                return (
+                    f"the terms of learner {learner.name!r} name {missing[0]!r}, but inputs is {inputs}. "
+                    f"Name inputs from x1 to x{inputs}."
+                )
+            degrees = learner.degree if isinstance(learner.degree, list) else [learner.degree]
+            terms = [degree * len(names if learner.terms is None else learner.terms) for degree in degrees]
+            if max(terms) > MAX_TERMS:
+                return f"learner {learner.name!r} has {max(terms):,} terms. Use at most {MAX_TERMS}."
+            has_coefficients = learner.method not in ("knn", "local_linear") and "." not in learner.method
+            per_point += sum(terms) + max(terms) + variants * (3 if has_coefficients else 60)
+        if self.test_size > (most := MAX_TEST_VALUES // per_point):
+            return f"test_size is {self.test_size:,}. With these learners, use at most {most:,}."
+        return None
+
+    def _check_plot(self, plot: Plot, worlds: list[World]) -> None:
+        known = [*self.grid, *self.setting_columns().values(), "learner", "input"]
+        if plot.x not in known:
+            raise ValueError(f"plot.x: {plot.x!r} does not vary in this study. {nearest(plot.x, known)}")
+        if plot.x == "input" and plot.y != "kept" and any(world.inputs > 1 for world in worlds):
+            raise ValueError("plot.x: 'input' needs a world with one input. Set `inputs: 1`.")
+        if plot.y == "picked" and not self.cross_validation:
+            raise ValueError("plot.y: 'picked' needs cross-validation. Add `cross_validation: 10`.")
+        if plot.y == "kept" and not any(learner.method in SELECTING for learner in self.learners):
+            raise ValueError(f"plot.y: 'kept' needs a learner that selects. Add one: {', '.join(SELECTING)}.")
+
+    def cells(self) -> list[dict[str, Any]]:
+        """The grid's values in each cell, with the last key changing fastest. No grid is one empty cell."""
+        return [dict(zip(self.grid, values, strict=True)) for values in product(*self.grid.values())]
+
+    def world_of(self, cell: Mapping[str, Any]) -> World:
+        return self.world.model_copy(update=cell)
+
+    def setting_columns(self) -> dict[str, str]:
+        """The column of each listed setting: its name, or `learner_<name>` where that is taken."""
+        listed = [
+            key
+            for learner in self.learners
+            for key, value in learner.given.items()
+            if isinstance(value, list)
+        ]
+        return {key: f"learner_{key}" if key in self.grid or key in RESERVED else key for key in listed}
