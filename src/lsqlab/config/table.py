@@ -1,12 +1,12 @@
 """The settings of a table study."""
 
-import codecs
 import re
 from collections import Counter
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
+from lsqlab.config.formula import parse
 from lsqlab.config.study import MAX_LEARNERS, Study
 from lsqlab.learners.spec import LearnerSpec
 from lsqlab.settings import Settings
@@ -95,6 +95,13 @@ class TableStudy(Study):
         None, max_length=MAX_LEARNERS, description="The learners to compare. Chosen by size unless given."
     )
 
+    @field_validator("formula")
+    @classmethod
+    def _is_a_formula(cls, text: str | None) -> str | None:
+        if text is not None:
+            parse(text)
+        return text
+
     @field_validator("holdout", mode="before")
     @classmethod
     def _is_a_fraction_or_a_column(cls, given: Any) -> Any:
@@ -108,9 +115,10 @@ class TableStudy(Study):
     @classmethod
     def _is_an_encoding(cls, name: str | None) -> str | None:
         try:
-            return name and "".encode(name).decode(name) + codecs.lookup(name).name
+            "a".encode(name or "ascii")
         except (LookupError, ValueError):
             raise ValueError(f"{name!r} is not an encoding. Try utf-8, cp1250 or shift_jis.") from None
+        return name
 
     @field_validator("learners")
     @classmethod

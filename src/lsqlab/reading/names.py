@@ -1,0 +1,62 @@
+"""Match names and labels as people mean them: whatever their letter case, padding or Unicode form."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+
+from lsqlab.errors import InputError, nearest
+
+IDENTIFIER = re.compile(
+    r"index|idx|key|no\.?|nr\.?|#|obs\.?|observation|case|record|row(\W|_)?(names?)?|uuid|\.\.\.1"
+    r"|unnamed: 0|__index_level_0__|(.*[\W_])?(id|identifier)|id[\W_].*|(row|user|customer|patient|order)id"
+    r"|(row|case|record|serial|obs|order|invoice|sr|sl|s)(\W|_)*(no\.?|nr\.?|num|number|index)"
+)
+
+
+def tidy(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", text).replace("\0", "").split())
+
+
+def fold(text: str) -> str:
+    return tidy(unicodedata.normalize("NFKC", text)).casefold()
+
+
+def words(name: str) -> str:
+    """`PassengerId` as `passenger id`."""
+    return fold(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))
+
+
+def named_like_an_id(name: str) -> bool:
+    return bool(IDENTIFIER.fullmatch(words(name)))
+
+
+def finder(names: Sequence[str]) -> Callable[[str], str]:
+    """A function from a name as the user typed it to the one of `names` that it means."""
+    by_fold = defaultdict(list)
+    for name in names:
+        by_fold[fold(name)].append(name)
+
+    def find(typed: str) -> str:
+        found = by_fold.get(fold(typed), [])
+        if tidy(typed) in found:
+            return tidy(typed)
+        if len(found) > 1:
+            raise InputError(f"{typed!r} could be {listed(map(repr, found), 'or')}. Type it exactly.")
+        if not found:
+            raise InputError(f"there is no column {typed!r}. {nearest(typed, [n[:60] for n in names])}")
+        return found[0]
+
+    return find
+
+
+def listed(items: Iterable[object], last: str = "and", most: int = 8) -> str:
+    """`a, b and c`, cut short when long."""
+    texts = [str(item) for item in items]
+    if len(texts) > most:
+        texts[most:] = [f"{len(texts) - most:,} more"]
+    return f" {last} ".join(filter(None, [", ".join(texts[:-1]), *texts[-1:]]))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

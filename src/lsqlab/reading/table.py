@@ -1,0 +1,188 @@
+"""From a file of any supported format to typed columns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from lsqlab.config.table import TableStudy
+from lsqlab.errors import InputError
+from lsqlab.reading import limits
+from lsqlab.reading.columns import (
+    NO_LABEL,
+    Column,
+    Glance,
+    glance,
+    read_dates,
+    read_labels,
+    read_numbers,
+    recoded,
+)
+from lsqlab.reading.dates import to_days
+from lsqlab.reading.delimited import read_delimited
+from lsqlab.reading.grid import Grid, starts_as_a_number
+from lsqlab.reading.names import finder
+from lsqlab.reading.numbers import Spelling
+from lsqlab.reading.remarks import find_remarks, find_short_rows
+from lsqlab.reading.totals import find_totals
+
+WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+ARCHIVES = (b"\x1f\x8b", b"\xfd7zX", b"\x28\xb5\x2f\xfd")
+
+
+@dataclass(frozen=True)
+class Table:
+    """Every index counts the rows of `grid`."""
+
+    grid: Grid
+    columns: dict[str, Column]
+    unnamed: frozenset[str]
+    rows: np.ndarray
+    """The data rows."""
+    observations: np.ndarray
+    """The data rows that are neither totals nor cut short."""
+    set_aside: dict[int, str]
+    """Why each row that is not empty is not among `observations`."""
+    undecided: dict[str, str]
+    """By column, a cell whose value depends on a decimal mark that nothing has settled."""
+
+    def place(self, index: int) -> str:
+        row, line = int(np.searchsorted(self.rows, index)) + 1, self.grid.lines[index]
+        return f"row {row:,}" + f" (line {line:,})" * (line != row)
+
+    def numbers(self, name: str, dayfirst: bool | None) -> tuple[np.ndarray, bool | None]:
+        """The values of a column, with dates as days. It is an error for a cell to be unreadable."""
+        column = self.columns[name]
+        refuse_undecided(name, self.undecided.get(name))
+        values = column.values
+        if column.kind == "date":
+            days, dayfirst = to_days(column.levels, name, dayfirst)
+            values = recoded(values, days)
+        bad = self.observations[(~np.isfinite(values) & ~column.missing)[self.observations]]
+        if len(bad):
+            cell, more = column.cell(bad[0]), f", and {len(bad) - 1:,} more such cells" * (len(bad) > 1)
+            found = f"column {name!r} has {cell!r} in {self.place(bad[0])}{more}"
+            if np.isinf(values[bad[0]]):
+                raise InputError(f"{found}. An infinity cannot be fitted: correct it, or empty the cell.")
+            raise InputError(
+                f"{found}, among {column.kind}s. Correct it, list it under `missing` if it marks a missing "
+                "value, or list the column under `labels` or `exclude`."
+            )
+        return values, dayfirst
+
+
+def read_grid(path: Path, wanted: Sequence[str], sheet: str | None, encoding: str | None) -> Grid:
+    """The format is known from the first bytes. `wanted` names tell which row is the header."""
+    if not path.is_file():
+        raise InputError(f"there is no file {str(path)!r}.")
+    if path.stat().st_size > limits.MAX_BYTES:
+        raise InputError(
+            f"the file is larger than the limit of {limits.MAX_BYTES:,} bytes. Use a part of it."
+        )
+    with path.open("rb") as file:
+        start = file.read(5)
+    if start.startswith(ARCHIVES):
+        raise InputError("the file is compressed. Unpack it first.")
+    if start.startswith(WORKBOOKS):
+        from lsqlab.reading.workbook import read_workbook
+
+        return read_workbook(path, wanted, sheet)
+    if start.startswith(b"PAR1") and not start.decode("latin-1").isprintable():
+        from lsqlab.reading.parquet import read_parquet
+
+        return read_parquet(path)
+    return read_delimited(path, wanted, encoding)
+
+
+def column_names(grid: Grid) -> dict[str, int]:
+    """Each column's position by name. An unnamed one is called by its position, or dropped if it is empty."""
+    names = {}
+    for at, (name, cells) in enumerate(zip(grid.header, grid.cells, strict=True)):
+        if not name and cells.null_count < len(cells):
+            name = f"column {at + 1}"
+            while name in grid.header:
+                name += "'"
+        if name:
+            names[name] = at
+    return names
+
+
+def read_table(path: Path, wanted: Sequence[str], study: TableStudy) -> Table:
+    grid = read_grid(path, wanted, study.sheet, study.encoding)
+    names = column_names(grid)
+    _refuse_without_a_header(grid, names, wanted)
+    from_a_program = grid.form == "Parquet"
+    rows, set_aside = (
+        (np.arange(len(grid.lines)), {}) if from_a_program else find_remarks(grid, study.missing)
+    )
+    if not len(rows):
+        raise InputError("the table has a header, but no rows of data below it.")
+    set_aside |= find_short_rows(grid, rows)
+    observations = rows[~np.isin(rows, list(set_aside))]
+    columns, undecided = _typed(grid, names, observations, study)
+    if totals := find_totals(list(columns.values()), observations):
+        observations = observations[~np.isin(observations, list(totals))]
+        columns.clear()
+        columns, undecided = _typed(grid, names, observations, study)
+    unnamed = frozenset(name for name, at in names.items() if not grid.header[at])
+    return Table(grid, columns, unnamed, rows, observations, set_aside | totals, undecided)
+
+
+def _refuse_without_a_header(grid: Grid, names: dict[str, int], wanted: Sequence[str]) -> None:
+    """Also name a misspelt column now, before a wrong guess at the header leads to a stranger error."""
+    if not set(wanted) & set(names) and 2 * sum(map(_is_only_a_number, grid.header)) >= len(names):
+        raise InputError(
+            f"no row at the top of the table names the column {wanted[0]!r}. Give the table a header row."
+        )
+    find = finder(list(names))
+    for name in wanted:
+        find(name)
+
+
+def _is_only_a_number(cell: str) -> bool:
+    return starts_as_a_number(cell) and cell[-1].isdigit()
+
+
+def _typed(
+    grid: Grid, names: dict[str, int], rows: np.ndarray, study: TableStudy
+) -> tuple[dict[str, Column], dict[str, str]]:
+    forced = set(map(finder(list(names)), study.labels))
+    glances = {name: glance(grid.cells[at], rows, study.missing) for name, at in names.items()}
+    shown = {seen.mark for name, seen in glances.items() if seen.mark and name not in forced}
+    usual = study.decimal or (shown.pop() if len(shown) == 1 else None)
+    columns, undecided = {}, {}
+    for name, seen in glances.items():
+        cells = grid.cells[names[name]]
+        if name in forced or seen.kind == "label":
+            marks = label_marks(study, words_as_typed=name in forced and seen.kind == "label")
+            columns[name] = read_labels(name, cells, rows, marks, as_typed=name in forced)
+        elif seen.kind == "date":
+            columns[name] = read_dates(name, cells, seen.missing)
+        else:
+            mark = decimal_mark(seen, usual, grid)
+            columns[name] = read_numbers(name, cells, seen, Spelling(mark or ".", seen.unit), study.missing)
+            if mark is None and seen.open_cell:
+                undecided[name] = seen.open_cell
+    return columns, undecided
+
+
+def label_marks(study: TableStudy, words_as_typed: bool) -> tuple[str, ...]:
+    """Among words that are listed under `labels`, NA is a label too: North America, or Namibia."""
+    return (*(() if words_as_typed else NO_LABEL), *study.missing)
+
+
+def decimal_mark(seen: Glance, usual: str | None, grid: Grid) -> str | None:
+    """The column's own mark, or else the table's. Failing both, 1.234 has a decimal point, except between
+    semicolons, which are written where the point groups thousands."""
+    point_is_usual = grid.separator != ";" and "." in (seen.open_cell or "")
+    return seen.mark or usual or ("." if point_is_usual else None)
+
+
+def refuse_undecided(name: str, cell: str | None) -> None:
+    if cell is not None:
+        mark, other = (",", ".") if "," in cell else (".", ",")
+        raise InputError(
+            f"column {name!r} has numbers such as {cell!r}, and nothing tells which is meant. Set `decimal` "
+            f"to {mark!r} for {cell.replace(',', '.')}, or to {other!r} for {cell.replace(mark, '')}."
+        )
