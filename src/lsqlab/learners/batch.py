@@ -1,16 +1,27 @@
 """A batch of training sets: stacked samples, or the folds of the sets of another batch."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from lsqlab.errors import InputError, nearest
+from lsqlab.linear.folds import group_codes
 
 INNER_FOLDS = 10
 ABSENT, ALWAYS = -1, 0
+# How many numbers to work on at once: what the processor's cache holds, and what memory can spare.
+CACHE_VALUES = 2**16
+MEMORY_VALUES = 2**23
+
+
+def pieces(count: int, values_each: float, budget: int = CACHE_VALUES) -> Iterator[slice]:
+    """Cut range(count) into slices that stay within the budget, with at least one item in each."""
+    step = max(int(budget // max(values_each, 1)), 1)
+    return (slice(start, min(start + step, count)) for start in range(0, count, step))
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,8 +91,25 @@ class Batch:
             return np.ones((len(self.seeds[sets]), self.tables.y.shape[1]), bool)
         return self.mask[sets]
 
-    def take(self, sets: slice) -> "Batch":
-        return Batch(self.tables, self.source[sets], self.seeds[sets], self.member(sets))
+    def rows(self, sets: slice | np.ndarray = slice(None)) -> tuple[np.ndarray, np.ndarray]:
+        """The rows (sets, M) of each set, padded to one length, and which of them are real."""
+        member = self.member(sets)
+        rows = np.argsort(~member, axis=1, kind="stable")[:, : max(member.sum(1).max(), 1)]
+        return rows, np.take_along_axis(member, rows, 1)
+
+    def parts(self, values_each: float) -> Iterator[tuple[slice, "Batch"]]:
+        """The batch in parts that fit in memory. If it fits whole, it keeps its cache."""
+        for sets in pieces(len(self), values_each, MEMORY_VALUES):
+            if sets == slice(0, len(self)):
+                yield sets, self
+            else:
+                mask = None if self.is_stack else self.member(sets)
+                yield sets, Batch(self.tables, self.source[sets], self.seeds[sets], mask)
+
+    @property
+    def is_stack(self) -> bool:
+        """Whether the sets are whole, consecutive tables."""
+        return self.mask is None and not isinstance(self, Folded)
 
     def fold(self, labels: np.ndarray, count: int, forward: bool = False) -> "Folded":
         """The `count` training sets of each set, by `labels` (B, N): see Folded."""
@@ -92,28 +120,32 @@ class Batch:
     def inner(self) -> "Folded":
         """The folds in which each set tunes a setting. They do not depend on the order of its rows.
 
-        Times are cut into consecutive blocks, and predicted forward. Otherwise groups, or else rows in
-        the order of y, are dealt to the folds in turn.
+        The later half of the times is cut into blocks, and predicted forward. Otherwise groups, or else
+        rows in the order of y, are dealt to the folds in turn.
         """
         if "inner" not in self.cache:
-            tables, member = self.tables, self.member()
-            units = tables.groups if tables.times is None else tables.times
-            count = min(INNER_FOLDS, member.shape[1])
-            labels = np.empty(member.shape, np.int8)
-            for row, rows, table in (
-                zip(labels, member, self.source, strict=True) if units is not None else ()
-            ):
-                present = np.bincount(units[rows], minlength=units.max() + 1) > 0
-                rank = np.cumsum(present) - 1
-                row[:] = (rank % count + 1 if tables.times is None else rank * count // (rank[-1] + 1))[units]
-            if units is None:
-                order = tables.order if len(tables.y) == 1 else tables.order[self.source]
-                rank = np.cumsum(np.take_along_axis(member, order, 1), axis=1, dtype=np.int32) - 1
-                np.put_along_axis(labels, order, rank % count + 1, 1)
-            labels[~member] = ABSENT
-            forward = tables.times is not None
-            self.cache["inner"] = self.fold(labels, count - forward, forward)
+            size = self.tables.y.shape[1]
+            count = min(INNER_FOLDS, size)
+            labels = np.concatenate([self._deal(sets, count) for sets in pieces(len(self), size)])
+            self.cache["inner"] = self.fold(labels, count, self.tables.times is not None)
         return self.cache["inner"]
+
+    def _deal(self, sets: slice, count: int) -> np.ndarray:
+        tables, member = self.tables, self.member(sets)
+        each = np.arange(len(member))[:, None]
+        units = tables.groups if tables.times is None else tables.times
+        if units is None:
+            order = tables.order[self.source[sets]]
+            labels = np.empty(member.shape, np.int8)
+            labels[each, order] = (np.cumsum(member[each, order], axis=1, dtype=np.int32) - 1) % count + 1
+        else:
+            present = np.zeros((len(member), units.max() + 2), bool)
+            present[each, np.where(member, units, -1)] = True
+            rank = np.cumsum(present[:, :-1], axis=1) - 1
+            later = np.maximum(2 * count * rank // np.maximum(rank[:, -1:] + 1, 1) - count + 1, ALWAYS)
+            labels = (rank % count + 1 if tables.times is None else later).astype(np.int8)[:, units]
+        labels[~member] = ABSENT
+        return labels
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -143,9 +175,11 @@ class Folded(Batch):
     @cached_property
     def sizes(self) -> np.ndarray:
         """The rows (P, K + 1) in each cell."""
-        cells = self.folds + 2
-        places = self.labels + (np.arange(len(self.parents)) * cells + 1)[:, None]
-        return np.bincount(places.ravel(), minlength=len(self.parents) * cells).reshape(-1, cells)[:, 1:]
+        cells, counts = self.folds + 2, []
+        for labels in (self.labels[some] for some in pieces(*self.labels.shape)):
+            places = labels + (np.arange(len(labels)) * cells + 1)[:, None]
+            counts.append(np.bincount(places.ravel(), minlength=len(labels) * cells))
+        return np.concatenate(counts).reshape(-1, cells)[:, 1:]
 
     def cell_rows(self, first: int = 1) -> tuple[np.ndarray, np.ndarray]:
         """Rows (P, cells, M) of the cells from `first` on, padded to one length, and which are real."""
@@ -171,6 +205,38 @@ def stack(
     tables = Tables(np.asarray(X, float), np.asarray(y, float), names, terms, origin)
     sets = np.arange(len(X))
     return Batch(tables, sets, np.asarray(sets if seeds is None else seeds, np.uint64))
+
+
+def table(
+    X: ArrayLike,
+    y: ArrayLike,
+    *,
+    names: Sequence[str] | None = None,
+    terms: Mapping[str, Sequence[int]] | None = None,
+    intercept: bool = True,
+    groups: ArrayLike | None = None,
+    times: ArrayLike | None = None,
+    seed: int = 0,
+) -> Batch:
+    """The batch whose one set is the whole table X (n, p), y (n,). X has no column of ones."""
+    X, y = np.asarray(X, float), np.asarray(y, float)
+    if X.ndim != 2 or y.shape != X.shape[:1] or not len(y):
+        raise InputError(f"X has shape {X.shape} and y {y.shape}. Give shapes (n, p) and (n,), with n ≥ 1.")
+    if not np.isfinite(X.sum() + y.sum()):
+        raise InputError("X or y holds a missing or infinite value. Leave those rows out.")
+    names = [f"x{index + 1}" for index in range(X.shape[1])] if names is None else names
+    terms = {name: [index] for index, name in enumerate(names)} if terms is None else terms
+    tables = Tables(
+        X[None],
+        y[None],
+        names,
+        {name: [int(column) for column in columns] for name, columns in terms.items() if len(columns)},
+        np.sort(X[:: len(X) // 100 + 1], axis=0)[len(X[:: len(X) // 100 + 1]) // 2],
+        intercept,
+        None if groups is None else group_codes(groups),
+        None if times is None else np.unique(np.asarray(times), return_inverse=True)[1],
+    )
+    return Batch(tables, np.zeros(1, int), np.random.SeedSequence(seed).generate_state(1, np.uint64))
 
 
 def spawn(seeds: np.ndarray, keys: np.ndarray) -> np.ndarray:

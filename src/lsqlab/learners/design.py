@@ -1,14 +1,21 @@
 """A batch as one learner sees it: through its own features."""
 
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 
-from lsqlab.learners.batch import Batch
+from lsqlab.learners.batch import MEMORY_VALUES, Batch, pieces
 from lsqlab.learners.features import Features
-from lsqlab.learners.moments import REDUNDANT, Moments, cholesky, moments
+from lsqlab.learners.moments import Moments, cholesky, moments
 from lsqlab.learners.protocol import OK, UNFITTABLE, LinearFit
+
+# A column with less than this share of its length left, once others are projected out, is redundant.
+REDUNDANT = 1e-11
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,10 +35,18 @@ class Design:
 
     @cached_property
     def _reduced(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        key = "root", self.features
-        if key not in self.batch.cache:
-            self.batch.cache[key] = _reduce(self.moments)
-        return self.batch.cache[key]
+        return self.shared("root", lambda: _reduce(self.moments))
+
+    def shared(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """Compute something once for all learners with this batch and these features."""
+        if (key, self.features) not in self.batch.cache:
+            self.batch.cache[key, self.features] = compute()
+        return self.batch.cache[key, self.features]
+
+    @cached_property
+    def places(self) -> list[list[int]]:
+        """Where each term's features stand."""
+        return self.features.places(self.terms)
 
     @property
     def count(self) -> np.ndarray:
@@ -48,34 +63,46 @@ class Design:
         """How many coefficients (B,) the rows could determine beside the intercept."""
         return self.count - self.batch.tables.intercept
 
+    @cached_property
+    def floor(self) -> np.ndarray:
+        """The share (B,) of a column's length that is no more than rounding, which a far origin raises."""
+        distance = np.abs(self.means[:, :-1]) / self._deviations * self._reduced[2][..., :-1].any(1)
+        return np.minimum(REDUNDANT + 2e-15 * distance.max(1, initial=0), 1e-3)
+
+    @cached_property
+    def _deviations(self) -> np.ndarray:
+        A = self._reduced[2][..., :-1]
+        deviations = np.sqrt(np.einsum("bmq,bmq->bq", A, A))
+        return np.where(deviations > 0, deviations, 1)
+
     def problem(self, standardize: bool = True) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """A (B, m, q), z (B, m) and scales (B, q), with RSS/N = ‖z − Aγ‖² for coefficients γ/scales.
 
-        m is at most q + 1, and then [A z] is upper triangular. A constant feature is a column of zeros.
+        m is at most q + 1, however many rows there are. A constant feature is a column of zeros.
         """
         root = self._reduced[2]
         A, z = root[..., :-1], root[..., -1]
-        if not standardize:
-            return A, z, np.ones_like(A[:, 0])
-        scales = np.sqrt(np.einsum("bmq,bmq->bq", A, A))
-        scales[scales == 0] = 1
-        return A / scales[:, None], z, scales
+        if standardize:
+            return A / self._deviations[:, None], z, self._deviations
+        return A, z, np.ones((len(A), A.shape[2]))
 
     def linear_fit(
-        self, coefficients: np.ndarray, status: np.ndarray | int = OK, selects: bool = False
+        self, coefficients: np.ndarray, status: np.ndarray | int = OK, used: np.ndarray | None = None
     ) -> LinearFit:
-        """Complete coefficients (B, V, q) with the intercepts that follow from the means."""
-        status = np.where(
-            self.count[:, None] > 0, np.broadcast_to(status, coefficients.shape[:2]), UNFITTABLE
-        )
+        """Complete coefficients (B, V, q) with the intercepts that follow from the means.
+
+        A selecting learner says which features it `used` (B, V, q).
+        """
+        status = np.broadcast_to(status, coefficients.shape[:2])
+        status = np.where(self.count[:, None] > 0, status, UNFITTABLE)
         coefficients[status != OK] = np.nan
-        intercept = self.means[:, -1:] - (coefficients * self.means[:, None, :-1]).sum(-1)
+        intercept = self.means[:, -1:] - np.einsum("bvq,bq->bv", coefficients, self.means[:, :-1])
         intercept[status != OK] = np.nan
         kept = None
-        if selects:
-            used = (np.abs(coefficients) > 0).reshape(*status.shape, self.features.degree, -1).any(2)
+        if used is not None:
             kept = np.zeros((*status.shape, self.batch.tables.X.shape[2]), bool)
-            kept[..., self.features.columns] = used
+            by_power = used.reshape(*status.shape, self.features.degree, len(self.features.columns))
+            kept[..., self.features.columns] = by_power.any(2) & (status == OK)[..., None]
         return LinearFit(
             status=status, kept=kept, features=self.features, intercept=intercept, coefficients=coefficients
         )
@@ -83,16 +110,32 @@ class Design:
 
 def _reduce(moments: Moments) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Counts, means, and a root R (B, m, q + 1) with RᵀR the covariance matrix of the features and y."""
-    gram, intercept = moments.gram, moments.batch.tables.intercept
-    count = np.rint(gram[:, 0, 0])
-    offsets = gram[:, 0, 1:] / np.maximum(count, 1)[:, None] * intercept
-    squares = np.diagonal(gram, 0, 1, 2)[:, 1:]
-    root, accurate = cholesky(gram[:, 1:, 1:] - offsets[:, :, None] * gram[:, None, 0, 1:], squares)
-    if len(sets := np.flatnonzero(~accurate)):
-        blocks = moments.blocks(sets)
-        centred = blocks[:, 1:] - offsets[sets, :, None] * blocks[:, :1]
-        centred[np.square(centred).sum(-1) <= REDUNDANT**2 * squares[sets]] = 0
-        root[sets] = 0
-        root[sets, : centred.shape[2]] = np.linalg.qr(centred.mT, mode="r")
+    tables, width = moments.batch.tables, moments.shift.shape[1]
+    size = tables.y.shape[1]
+    if width > size:
+        count, offsets, root = _centre(moments.blocks(np.arange(len(moments.batch))), tables.intercept)
+    else:
+        gram = moments.gram
+        count = gram[:, 0, 0]
+        offsets = gram[:, 0, 1:] / np.maximum(count, 1)[:, None] * tables.intercept
+        centred = gram[:, 1:, 1:] - offsets[:, :, None] * gram[:, None, 0, 1:]
+        root, accurate = cholesky(centred, np.diagonal(gram, 0, 1, 2)[:, 1:])
+        hard = np.flatnonzero(~accurate)
+        for some in pieces(len(hard), min(moments.cells[0].size, size * width), MEMORY_VALUES // 8):
+            rows = _centre(moments.blocks(hard[some]), tables.intercept)[2]
+            root[hard[some]] = 0
+            root[hard[some], : rows.shape[1]] = np.linalg.qr(rows, mode="r")
+    root /= np.sqrt(np.maximum(count, 1))[:, None, None]
     shift = np.repeat(moments.shift, len(count) // len(moments.shift), axis=0)
-    return count.astype(int), shift + offsets, root / np.sqrt(np.maximum(count, 1))[:, None, None]
+    return np.rint(count).astype(int), shift + offsets, root
+
+
+def _centre(blocks: np.ndarray, intercept: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The counts, the means, and the centred rows (B, m, q + 1) of blocks (B, q + 2, m)."""
+    ones, rows = blocks[:, :1], blocks[:, 1:].mT
+    count = np.square(ones).sum((1, 2))
+    offsets = ones @ rows / np.maximum(count, 1)[:, None, None] * intercept
+    rows = rows - ones.mT * offsets
+    varies = np.einsum("bmq,bmq->bq", rows, rows) > REDUNDANT**2 * count[:, None] * offsets[:, 0] ** 2
+    rows *= varies[:, None]
+    return count, offsets[:, 0], rows

@@ -1,14 +1,16 @@
 """Fit a learner's variants to a batch, choose what is left to `cv`, and cross-validate the whole."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from lsqlab.errors import InputError
-from lsqlab.learners.batch import Batch, Folded
+from lsqlab.learners.batch import INNER_FOLDS, Batch, Folded, pieces
 from lsqlab.learners.design import Design
 from lsqlab.learners.features import Features
+from lsqlab.learners.moments import moments
 from lsqlab.learners.protocol import Fit, GeneralFit, LinearFit, Method
 from lsqlab.learners.spec import LearnerSpec
 
@@ -18,23 +20,24 @@ def fit(spec: LearnerSpec, batch: Batch) -> Fit:
     method, tables = spec.implementation, batch.tables
     terms = tables.select(spec.terms)
     columns = tuple(column for term in terms for column in term)
-    variants = [spec.given | variant for variant in spec.variants()]
+    check_size(spec, tables.y.shape[1], len(columns), len(terms))
     origin = None
-    shifts = method.origin_free and tables.intercept and tables.origin is not None
-    if shifts and max(variant["degree"] for variant in variants) > 1:
+    if method.origin_free and tables.intercept and tables.origin is not None and np.max(spec.degree) > 1:
         origin = tuple(np.asarray(tables.origin, float)[list(columns)].tolist())
-    paths: dict[str, list[int]] = {}
-    for place, variant in enumerate(variants):
-        paths.setdefault(repr(variant | {method.path: None}), []).append(place)
-    fits = []
-    for places in paths.values():
-        given = dict(variants[places[0]])
-        design = Design(batch, Features(columns, given.pop("degree"), origin), terms)
-        settings = method.settings.model_validate(given)
-        default = getattr(settings, method.path) if method.path else 0
-        values = [variants[place].get(method.path or "", default) for place in places]
-        fits.append(_fit_path(method, design, settings, values))
-    return fits[0] if len(fits) == 1 else _join(fits, np.argsort(np.concatenate(list(paths.values()))))
+    fits, order = [], []
+    for places, degree, settings, values in _paths(spec):
+        fits.append(
+            _fit_path(method, Design(batch, Features(columns, degree, origin), terms), settings, values)
+        )
+        order += places
+    return fits[0] if len(fits) == 1 else _join(fits, np.argsort(order))
+
+
+def check_size(spec: LearnerSpec, rows: int, columns: int, terms: int) -> None:
+    """Refuse training sets that are past the method's limits."""
+    for _, degree, settings, _ in _paths(spec):
+        if limit := spec.implementation.too_large(settings, rows, columns * degree, terms):
+            raise InputError(f"learners[{spec.name}]: {limit}")
 
 
 def cross_validate(spec: LearnerSpec, batch: Batch, k: int = 10) -> np.ndarray:
@@ -42,20 +45,63 @@ def cross_validate(spec: LearnerSpec, batch: Batch, k: int = 10) -> np.ndarray:
 
     Row i is held out in fold i mod k, as a trial's rows come in random order. NaN if any fold fails.
     """
-    rows = batch.tables.y.shape[1]
+    _, rows, columns = batch.tables.X.shape
     if not 2 <= k <= rows:
         raise InputError(f"{k} folds cannot be made from {rows} rows. Use between 2 and {rows}.")
-    folded = batch.fold(np.broadcast_to(np.arange(rows, dtype=np.int32) % k + 1, (len(batch), rows)), k)
-    return held_out_squares(fit(spec, folded), folded).sum(1) / rows
+    labels = np.arange(rows, dtype=np.int32) % k + 1
+    errors = []
+    for _, part in batch.parts(k * (rows + len(spec.variants())) * (columns * np.max(spec.degree) + 2)):
+        if ("folds", k) not in part.cache:
+            part.cache["folds", k] = part.fold(np.broadcast_to(labels, (len(part), rows)), k)
+        errors.append(_held_out_squares(fit(spec, part.cache["folds", k]), part.cache["folds", k]))
+    return np.concatenate(errors) / rows
 
 
-def held_out_squares(fitted: Fit, folded: Folded) -> np.ndarray:
-    """The sum of squared errors (P, K, V) on the rows that each fold holds out."""
-    rows, real = folded.cell_rows()
-    index = folded.source[:, None], rows.reshape(len(folded), -1)
-    errors = fitted.predict(folded.tables.X[index]) - folded.tables.y[index][:, None]
-    squares = np.square(errors, where=real.reshape(len(folded), 1, -1), out=np.zeros_like(errors))
-    return squares.sum(-1).reshape(*rows.shape[:2], -1)
+def footprint(rows: int, features: int) -> float:
+    """About how many numbers it takes to tune a setting in one training set."""
+    return INNER_FOLDS * (features + 2) * (4 * min(rows, features + 2) + 100) + rows / 4
+
+
+def held_out_errors(fitted: Fit, folded: Folded) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Errors (B, V, M) on the rows (B, M) that each fold holds out, and which are real and not padding."""
+    rows, real = (array.reshape(len(folded), -1) for array in folded.cell_rows())
+    errors = np.empty((*fitted.status.shape, rows.shape[1]))
+    for some in pieces(rows.shape[1], len(folded) * folded.tables.X.shape[2], 2**20):
+        index = folded.source[:, None], rows[:, some]
+        errors[..., some] = fitted.predict(folded.tables.X[index]) - folded.tables.y[index][:, None]
+    return errors, rows, real
+
+
+def _held_out_squares(fitted: Fit, folded: Folded) -> np.ndarray:
+    """The sum of squared errors (P, V) over each parent's folds. A linear fit is scored on the blocks."""
+    shape = len(folded.parents), folded.folds, fitted.status.shape[1], -1
+    if isinstance(fitted, LinearFit):
+        shared = moments(folded, fitted.features)
+        slopes, shift = fitted.coefficients.reshape(*shape[:3], len(fitted.features)), shared.shift
+        level = (
+            fitted.intercept.reshape(shape) + slopes @ shift[:, None, :-1, None] - shift[:, None, -1:, None]
+        )
+        errors = np.concatenate([level, slopes, -np.ones_like(level)], axis=-1) @ shared.cells[:, 1:]
+    else:
+        errors, _, real = held_out_errors(fitted, folded)
+        errors = np.where(real[:, None], errors, 0).reshape(shape)
+    return np.einsum("pkvm,pkvm->pkv", errors, errors).sum(1)
+
+
+def _paths(spec: LearnerSpec) -> Iterator[tuple[list[int], int, Any, list[Any]]]:
+    """Each path's places among the variants, its degree and settings, and its values of the path setting."""
+    method, given = spec.implementation, spec.given
+    paths: dict[str, list[tuple[int, dict[str, Any]]]] = {}
+    for place, variant in enumerate(spec.variants()):
+        others = repr([value for key, value in variant.items() if key != method.path])
+        paths.setdefault(others, []).append((place, variant))
+    for path in paths.values():
+        first = given | path[0][1]
+        degree, settings = first.pop("degree"), method.settings.model_validate(first)
+        values = [
+            one.get(method.path, getattr(settings, method.path)) if method.path else 0 for _, one in path
+        ]
+        yield [place for place, _ in path], degree, settings, values
 
 
 def _fit_path(method: Method, design: Design, settings: Any, wanted: list[Any]) -> Fit:
@@ -63,13 +109,27 @@ def _fit_path(method: Method, design: Design, settings: Any, wanted: list[Any]) 
     values = np.tile([np.nan if value == "cv" else float(value) for value in wanted], (len(design), 1))
     if not tuned.any():
         return method.fit(design, settings, values)
-    assert method.candidates is not None
-    candidates = method.candidates(design, settings)
-    inner = design.batch.inner()
-    fitted = method.fit(replace(design, batch=inner), settings, np.repeat(candidates, inner.folds, axis=0))
-    errors = np.nan_to_num(held_out_squares(fitted, inner).sum(1), nan=np.inf)
-    values[:, tuned] = np.take_along_axis(candidates, errors.argmin(1)[:, None], 1)
+    for sets, part in design.batch.parts(footprint(design.batch.tables.y.shape[1], len(design.features))):
+        values[sets, tuned] = _choose(method, replace(design, batch=part), settings)
     return replace(method.fit(design, settings, values), chosen=np.where(tuned, values, np.nan))
+
+
+def _choose(method: Method, design: Design, settings: Any) -> np.ndarray:
+    """The candidate (B, 1) with the lowest error inside each set. Of equals, the first is the simplest."""
+    assert method.candidates is not None
+    candidates, tables = method.candidates(design, settings), design.batch.tables
+    exchangeable = tables.groups is None and tables.times is None
+    errors = method.loo_errors(design, settings, candidates) if exchangeable else None
+    if errors is None:
+        inner = design.batch.inner()
+        fitted = method.fit(
+            replace(design, batch=inner), settings, np.repeat(candidates, inner.folds, axis=0)
+        )
+        errors = _held_out_squares(fitted, inner)
+    errors = np.where(np.isnan(errors), np.inf, errors)
+    rounding = 1e-22 * np.where(errors[:, :1] < np.inf, errors[:, :1], 0)
+    lowest = errors <= errors.min(1, keepdims=True) * (1 + 1e-10) + rounding
+    return np.take_along_axis(candidates, lowest.argmax(1)[:, None], 1)
 
 
 def _join(fits: list[Any], order: np.ndarray) -> Fit:
@@ -79,6 +139,7 @@ def _join(fits: list[Any], order: np.ndarray) -> Fit:
         return None if arrays[0] is None else np.concatenate(arrays, axis=1)[:, order]
 
     shared = {name: joined([getattr(one, name) for one in fits]) for name in ("status", "chosen", "kept")}
+    shared["reason"] = next((one.reason for one in fits if one.reason), None)
     if not all(isinstance(one, LinearFit) for one in fits):
         return GeneralFit(predictor=lambda X: joined([one.predict(X) for one in fits]), **shared)
     features = max((one.features for one in fits), key=len)

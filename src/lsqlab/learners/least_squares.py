@@ -3,6 +3,7 @@
 import numpy as np
 
 from lsqlab.learners.design import Design
+from lsqlab.learners.orthogonal import solve
 from lsqlab.learners.protocol import OK, UNFITTABLE, LinearFit, Method
 from lsqlab.settings import Settings
 
@@ -12,11 +13,13 @@ class LeastSquares(Settings):
 
 
 def fit(design: Design, settings: LeastSquares, values: np.ndarray) -> LinearFit:
+    """A feature that repeats earlier ones gets the coefficient 0. Fewer rows than terms cannot be fitted."""
     A, z, scales = design.problem()
-    q = A.shape[2]
-    enough = design.freedom >= q
-    A = np.where(enough[:, None, None], A[:, :q], np.eye(q))
-    coefficients = np.linalg.solve(A, z[:, :q, None])[..., 0] / scales
+    enough = design.freedom >= A.shape[2]
+    coefficients = np.zeros(scales.shape)
+    if enough.any():
+        sets = slice(None) if enough.all() else enough
+        coefficients[sets] = solve(A[sets], z[sets], design.floor[sets]) / scales[sets]
     return design.linear_fit(coefficients[:, None], np.where(enough, OK, UNFITTABLE)[:, None])
 
 

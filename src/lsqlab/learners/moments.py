@@ -4,19 +4,20 @@ A *block* (…, q + 2, m) holds m rows of [1, features − shift, y − shift] a
 vectors with the same Gram matrix. Columns of zeros pad blocks to one length.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from lsqlab.learners.batch import Batch, Folded
+from lsqlab.learners.batch import Batch, Folded, pieces
 from lsqlab.learners.features import Features
+from lsqlab.learners.orthogonal import back_substitute
 
 # Cholesky loses about log₁₀ of this many digits. Past it, Householder QR takes over.
 MAX_INFLATION = 1e5
-# A column with less than this share of its length left, once others are projected out, is redundant.
-REDUNDANT = 1e-11
-BLOCK_VALUES = 2**17
+# Cells with more numbers than this are replaced by square blocks.
+MAX_CELL_VALUES = 2**13
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,13 +40,25 @@ class Moments:
         return training.reshape(len(self.batch), *grams.shape[2:])
 
     def blocks(self, sets: np.ndarray) -> np.ndarray:
-        """One block (sets, q + 2, C·m) for each of some training sets."""
+        """One block (sets, q + 2, M) for each of some training sets."""
         if not isinstance(self.batch, Folded):
             return self.cells[sets, 0]
         parent, fold = np.divmod(sets, self.batch.folds)
-        cells = self.cells.swapaxes(1, 2)[parent]
-        cells *= self.batch.trains(fold[:, None] + 1, np.arange(cells.shape[2]))[:, None, :, None]
-        return cells.reshape(*cells.shape[:2], -1)
+        _, cells, _, length = self.cells.shape
+        trains = self.batch.trains(fold[:, None] + 1, np.arange(cells))
+        used = (trains[..., None] & self._filled[parent]).reshape(len(sets), -1)
+        places = np.argsort(~used, axis=1, kind="stable")[:, : max(self._most_filled, 1)]
+        vectors = self.cells[parent[:, None], places // length, :, places % length]
+        vectors[~np.take_along_axis(used, places, 1)] = 0
+        return vectors.mT
+
+    @cached_property
+    def _filled(self) -> np.ndarray:
+        return np.asarray(self.cells.any(2))
+
+    @cached_property
+    def _most_filled(self) -> int:
+        return int(self._filled.sum((1, 2)).max())
 
 
 def moments(batch: Batch, features: Features) -> Moments:
@@ -55,70 +68,65 @@ def moments(batch: Batch, features: Features) -> Moments:
     return Moments(batch, *batch.cache[features])
 
 
+def block(features: Features, X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """The block (…, q + 2, M) of the rows X (…, M, p), y (…, M), with no shift."""
+    out = np.empty((*y.shape[:-1], len(features) + 2, y.shape[-1]))
+    out[..., 0, :], out[..., -1, :] = 1, y
+    features.write(X, out[..., 1:-1, :])
+    return out
+
+
 def _cells(batch: Batch, features: Features) -> tuple[np.ndarray, np.ndarray]:
-    X, y = batch.tables.X, batch.tables.y
-    source = batch.parents if isinstance(batch, Folded) else batch.source
-    if (
-        not isinstance(batch, Folded)
-        and batch.mask is None
-        and y.shape[1] * (len(features) + 2) < BLOCK_VALUES
-    ):
-        block = _block(features, X, y)
-        shift = block[:, 1:].mean(-1) * batch.tables.intercept
-        block[:, 1:] -= shift[..., None]
-        return block[:, None], shift
-    # A median of a few rows is near the centre, ignores an outlier, and keeps a rare label's zeros exact.
-    sample = source[:, None], np.arange(9) * y.shape[1] // 9
-    shift = np.sort(_block(features, X[sample], y[sample])[:, 1:])[..., 4] * batch.tables.intercept
+    X, y, intercept = batch.tables.X, batch.tables.y, batch.tables.intercept
+    size, width = y.shape[1], len(features) + 2
+    if batch.is_stack and size * width < 16 * MAX_CELL_VALUES:
+        tables = slice(batch.source[0], batch.source[-1] + 1)
+        cells = block(features, X[tables], y[tables])
+        shift = cells[:, 1:] @ np.full(size, intercept / size)
+        cells[:, 1:] -= shift[..., None]
+        return cells[:, None], shift
     folded = batch if isinstance(batch, Folded) else batch.fold(batch.member().astype(np.int8) - 1, 1)
-    count = folded.folds + 1 if folded is batch else 1
-    if (
-        folded.sizes.max() * (len(features) + 2) < BLOCK_VALUES // 16
-        or folded.sizes.max() <= len(features) + 2
-    ):
+    source, count = folded.parents, folded.folds + 1 if folded is batch else 1
+    # A median of a few rows is near the centre, ignores an outlier, and keeps a rare label's zeros exact.
+    sample = source[:, None], np.arange(9) * size // 9
+    shift = np.sort(block(features, X[sample], y[sample])[:, 1:])[..., 4] * intercept
+    if folded.sizes.max() <= max(MAX_CELL_VALUES // width, width):
         rows, real = folded.cell_rows(0)
-        rows = source[:, None, None], rows[:, :count]
-        cells = _block(features, X[rows], y[rows])
+        index = source[:, None, None], rows[:, :count]
+        cells = block(features, X[index], y[index])
         cells[:, :, 1:] -= shift[:, None, :, None]
         cells *= real[:, :count, None]
         return cells, shift
-    cells = np.zeros((len(source), count, len(features) + 2, len(features) + 2))
-    for parent, table in enumerate(source):
-        for cell in range(count):
-            rows = np.flatnonzero(folded.labels[parent] == cell)
-            cells[parent, cell] = _compress(features, X[table], y[table], rows, shift[parent])
-    return cells, shift
-
-
-def _block(features: Features, X: np.ndarray, y: np.ndarray) -> np.ndarray:
-    block = np.empty((*y.shape[:-1], len(features) + 2, y.shape[-1]))
-    block[..., 0, :], block[..., -1, :] = 1, y
-    features.write(X, block[..., 1:-1, :])
-    return block
+    squares = [
+        _compress(features, X[table], y[table], labels, count, centre)
+        for table, labels, centre in zip(source, folded.labels, shift, strict=True)
+    ]
+    return np.array(squares), shift
 
 
 def _compress(
-    features: Features, X: np.ndarray, y: np.ndarray, rows: np.ndarray, shift: np.ndarray
+    features: Features, X: np.ndarray, y: np.ndarray, labels: np.ndarray, count: int, shift: np.ndarray
 ) -> np.ndarray:
-    """A square block for many rows, which are read a few at a time."""
+    """Square blocks (count, q + 2, q + 2) for the cells of one long table, read a stretch at a time."""
     width = len(features) + 2
-    step = max(BLOCK_VALUES // width, 4 * width)
 
-    def read(start: int) -> np.ndarray:
-        block = _block(features, X[rows[start : start + step]], y[rows[start : start + step]])
-        block[1:] -= shift[:, None]
-        return block
+    def read(cells: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
+        for stretch in pieces(len(y), 1, max(2**17 // width, 4 * width * min(count, 10))):
+            order = np.argsort(labels[stretch], kind="stable")
+            starts, ends = (np.searchsorted(labels[stretch][order], cells + past) for past in (0, 1))
+            for cell, start, end in zip(*np.array([cells, starts, ends])[:, ends > starts], strict=True):
+                rows = block(features, X[stretch][order[start:end]], y[stretch][order[start:end]])
+                rows[1:] -= shift[:, None]
+                yield cell, rows
 
-    gram = np.zeros((1, width, width))
-    for block in map(read, range(0, len(rows), step)):
-        gram += block @ block.T
-    root, accurate = cholesky(gram, np.diagonal(gram, 0, 1, 2))
-    if accurate[0]:
-        return root[0].T
-    root = np.zeros((width, width))
-    for block in map(read, range(0, len(rows), step)):
-        root = np.linalg.qr(np.hstack([root.T, block]).T, mode="r")
-    return root.T
+    grams = np.zeros((count, width, width))
+    for cell, rows in read(np.arange(count)):
+        grams[cell] += rows @ rows.T
+    roots, accurate = cholesky(grams, np.diagonal(grams, 0, 1, 2))
+    roots[~accurate] = 0
+    for cell, rows in read(np.flatnonzero(~accurate)) if not accurate.all() else ():
+        roots[cell] = np.linalg.qr(np.hstack([roots[cell].T, rows]).T, mode="r")
+    return roots.mT
 
 
 def cholesky(gram: np.ndarray, squares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -139,5 +147,12 @@ def cholesky(gram: np.ndarray, squares: np.ndarray) -> tuple[np.ndarray, np.ndar
         definite &= np.linalg.eigvalsh(scaled)[:, 0] > 0.1 / MAX_INFLATION / len(identity)
         scaled[~definite] = identity
         root = np.linalg.cholesky(scaled).mT
-    inflation = np.square(np.linalg.inv(root)).sum((1, 2))
-    return root * (scales * ~empty)[:, None], definite & (inflation < MAX_INFLATION * len(identity))
+    # The determinant bounds that sum by e·w/det, which often saves the inverse.
+    unsure = np.diagonal(root, 0, 1, 2).prod(1) ** 2 < np.e / MAX_INFLATION
+    if unsure.any():
+        definite[unsure] &= np.square(_invert(root[unsure])).sum((1, 2)) < MAX_INFLATION * len(identity)
+    return root * (scales * ~empty)[:, None], definite
+
+
+def _invert(root: np.ndarray) -> np.ndarray:
+    return back_substitute(root, np.broadcast_to(np.eye(root.shape[1]), root.shape))

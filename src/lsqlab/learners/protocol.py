@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 OK, UNFITTABLE, DIVERGED = 0, 1, 2
 
 CV = Literal["cv"]
+Count = Annotated[int, Field(ge=0, le=10**9)]
+PositiveCount = Annotated[int, Field(ge=1, le=10**9)]
 Standardize = Annotated[
     bool, Field(description="Scale each feature by its standard deviation in the training rows.")
 ]
@@ -31,11 +33,13 @@ class Fit:
     status (B, V)   OK, UNFITTABLE (such as fewer rows than terms) or DIVERGED
     chosen (B, V)   the value picked for a setting given as `cv`, and NaN in other variants; or None
     kept (B, V, p)  which inputs a selecting learner kept; None for other learners
+    reason          why some sets failed, if the status does not say it all
     """
 
     status: np.ndarray
     chosen: np.ndarray | None = None
     kept: np.ndarray | None = None
+    reason: str | None = None
 
     def predict(self, X: np.ndarray) -> np.ndarray:
         """Predictions (B, V, M) at X (M, p), or at each set's own X (B, M, p). NaN unless OK."""
@@ -78,16 +82,18 @@ class Method:
                  setting, so that a whole path costs one decomposition. Without a path, V = 1.
     path         the name of that setting
     candidates   (design, settings) → (B, C), the values among which `cv` chooses, simplest model first
-    loo_errors   (design, settings, values) → (B, V), leave-one-out errors, if they have a closed form.
+    loo_errors   (design, settings, values) → (B, V), leave-one-out errors in closed form, or None.
                  `cv` then uses them in place of inner folds, unless rows are grouped or ordered.
     origin_free  the fit is the same for powers of x − c as of x, so it gets the better conditioned ones
     random       settings → whether the fit draws random numbers, from `design.batch.seeds`
+    too_large    (settings, rows, features, terms) → which limit a training set of that size is past, if any
     """
 
     settings: type[Settings]
     fit: Callable[["Design", Any, np.ndarray], Fit]
     path: str | None = None
     candidates: Callable[["Design", Any], np.ndarray] | None = None
-    loo_errors: Callable[["Design", Any, np.ndarray], np.ndarray] | None = None
+    loo_errors: Callable[["Design", Any, np.ndarray], np.ndarray | None] = lambda *_: None
     origin_free: bool = False
     random: Callable[[Any], bool] = lambda settings: False
+    too_large: Callable[[Any, int, int, int], str | None] = lambda *_: None

@@ -1,0 +1,53 @@
+"""The singular value decomposition that ridge, principal components and gradient descent share.
+
+With the standardised features Φ/√N = U·diag(d)·Vᵀ, each of them shrinks the least squares coefficient of
+direction j, (Uᵀy/√N)ⱼ/dⱼ, by a factor that depends on dⱼ and on its own setting.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from lsqlab.learners.design import Design
+
+
+@dataclass(frozen=True)
+class Spectrum:
+    """`variances` d² (B, r) fall. `directions` (B, r, q) are in the features' own units, and `slopes`
+    (B, r) are least squares coefficients along them. Directions without variance are zero, with d² = 1.
+    """
+
+    variances: np.ndarray
+    directions: np.ndarray
+    slopes: np.ndarray
+    real: np.ndarray
+
+    @property
+    def largest(self) -> np.ndarray:
+        """The largest variance (B, 1), or 1 if there is none."""
+        largest = np.where(self.real, self.variances, 0).max(1, initial=0, keepdims=True)
+        return np.where(largest > 0, largest, 1)
+
+    def coefficients(self, shrinkage: np.ndarray) -> np.ndarray:
+        """(B, V, r) → (B, V, q)."""
+        return (shrinkage * self.slopes[:, None]) @ self.directions
+
+
+def spectrum(design: Design, standardize: bool) -> Spectrum:
+    return design.shared(("spectrum", standardize), lambda: _decompose(design, standardize))
+
+
+def _decompose(design: Design, standardize: bool) -> Spectrum:
+    A, z, scales = design.problem(standardize)
+    lengths = np.einsum("bmq,bmq->bq", A, A)
+    if standardize:
+        U, d, Vt = np.linalg.svd(A, full_matrices=False)
+    else:
+        # With the longest columns first, the small singular values of unlike units keep their digits.
+        order = np.argsort(-lengths, axis=1)[:, None]
+        U, d, Vt = np.linalg.svd(np.take_along_axis(A, order, 2), full_matrices=False)
+        Vt = np.take_along_axis(Vt, np.argsort(order), 2)
+    typical = np.sqrt(np.square(Vt) @ np.where(lengths > 0, lengths, d[:, :1] ** 2)[..., None])[..., 0]
+    real = d > design.floor[:, None] * typical
+    d = np.where(real, d, 1)
+    return Spectrum(d**2, Vt * real[..., None] / scales[:, None], (z[:, None] @ U)[:, 0] * real / d, real)
