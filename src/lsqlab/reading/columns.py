@@ -1,5 +1,6 @@
 """Give each column of a grid its type and its values."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -10,10 +11,11 @@ import pyarrow.compute as pc
 
 from lsqlab.reading import numbers
 from lsqlab.reading.dates import count_dates
-from lsqlab.reading.names import fold, listed, tidy
+from lsqlab.reading.names import fold_label, listed, tidy
 from lsqlab.reading.numbers import Spelling
 
 CELLS_SAMPLED = 1_000
+MANY_NUMBERS = 6
 MAX_LABELS_COMPARED = 100_000
 SHEET_ERRORS = ("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#NV", "#WERT!")
 NO_LABEL = ("NA", "N/A", "n/a", "NaN", "nan", "NaT", "NULL", "null", "<NA>", r"\N", ".", "?", *SHEET_ERRORS)
@@ -31,6 +33,7 @@ class Column:
     name: str
     kind: Literal["number", "label", "boolean", "date", "text"]
     cells: pa.ChunkedArray
+    """As read, for messages and for names. Fractions that all could be read keep no text."""
     values: np.ndarray
     """Numbers, or for any other kind indices into `levels`. NaN where a cell is missing or unreadable."""
     missing: np.ndarray
@@ -68,7 +71,7 @@ def glance(cells: pa.ChunkedArray, rows: np.ndarray, marks: Sequence[str]) -> Gl
     sample = _sample(cells, rows[~missing[rows]])
     unit = numbers.find_unit(sample.to_pylist())
     digits = numbers.bare(sample, unit)
-    if 2 * numbers.count_numbers(digits) < len(sample):
+    if not _mostly_numbers(digits):
         return Glance("date" if 2 * count_dates(sample) >= len(sample) else "label", missing)
     mark, open_cell = numbers.marks_shown(digits)
     for chunk in cells.chunks if len(sample) < len(rows) else ():
@@ -93,6 +96,10 @@ def read_numbers(
         values = np.where(missing, np.nan, values)
     remarks = [f"in {spelling.unit}"] * bool(spelling.unit)
     remarks += ["has leading zeros: if these are codes, list it under `labels`"] * seen.zero_padded
+    if seen.open_cell and spelling.mark not in seen.open_cell:
+        remarks.append(f"reads {seen.open_cell} as {re.sub('[.,]', '', seen.open_cell)}")
+    if (np.isfinite(values) | missing).all() and (values > np.floor(values)).any():
+        cells = pa.chunked_array([pa.array(values, mask=missing)])
     return Column(name, "number", cells, values, missing, None, spelling, "; ".join(remarks) or None)
 
 
@@ -110,7 +117,7 @@ def read_labels(
     if len(levels) > MAX_LABELS_COMPARED:
         return Column(name, _label_or_text(len(levels), missing), cells, codes, missing, levels)
     spellings = [tidy(level) for level in levels.to_pylist()]
-    keys = spellings if as_typed else [fold(spelling) for spelling in spellings]
+    keys = spellings if as_typed else [fold_label(spelling) for spelling in spellings]
     if not as_typed and keys and set(keys) <= set(TRUTH):
         truth = np.array([TRUTH[key] for key in keys])
         return Column(name, "boolean", cells, recoded(codes, truth), missing, pa.array(["false", "true"]))
@@ -118,7 +125,7 @@ def read_labels(
         keys = spellings
     counts = np.bincount(codes[~missing].astype(np.intp), minlength=len(levels)).tolist()
     commonest: dict[str, str] = {}
-    for at in sorted(range(len(keys)), key=lambda at: (-counts[at], spellings[at])):
+    for at in sorted(range(len(keys)), key=lambda at: (-counts[at], at)):
         commonest.setdefault(keys[at], spellings[at])
     code_of = {key: code for code, key in enumerate(commonest)}
     merged = {
@@ -140,6 +147,14 @@ def read_labels(
 def recoded(codes: np.ndarray, by_code: np.ndarray) -> np.ndarray:
     """`by_code[codes]`, with NaN staying NaN."""
     return np.append(by_code, np.nan)[np.nan_to_num(codes, nan=-1).astype(np.intp)]
+
+
+def _mostly_numbers(sample: pa.Array) -> bool:
+    """Also where one word, such as unknown, fills most cells, and the others are many different numbers."""
+    distinct = sample.unique()
+    return 2 * numbers.count_numbers(sample) >= len(sample) or (
+        numbers.count_numbers(distinct) >= max(MANY_NUMBERS, 0.75 * len(distinct))
+    )
 
 
 def _label_or_text(levels: int, missing: np.ndarray) -> Literal["label", "text"]:

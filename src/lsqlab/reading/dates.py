@@ -42,12 +42,12 @@ ANY_SPELLING = "|".join(re.sub(r"\?P<\w+>", "?:", spelling) for spelling in SPEL
 
 
 def count_dates(text: pa.Array) -> int:
-    return int(pc.match_substring_regex(text, ANY_SPELLING, ignore_case=True).true_count)
+    return int(pc.match_substring_regex(_plain(text), ANY_SPELLING).true_count)
 
 
 def to_days(text: pa.Array, name: str, dayfirst: bool | None) -> tuple[np.ndarray, bool | None]:
     """Days since 1970 in UTC, NaN where a cell is no date, and whether the day was read first."""
-    text, days = pc.utf8_lower(text), np.full(len(text), np.nan)
+    text, days = _plain(text), np.full(len(text), np.nan)
     waiting = np.flatnonzero(text.is_valid().to_numpy(zero_copy_only=False))
     for spelling in SPELLINGS:
         found = pc.extract_regex(text.take(waiting), spelling)
@@ -65,6 +65,13 @@ def to_days(text: pa.Array, name: str, dayfirst: bool | None) -> tuple[np.ndarra
             parts["year"] += short * np.where(parts["year"] < 69, 2000, 1900)
         days[rows] = _calendar(parts, len(rows)) + _clock(parts)
     return days, dayfirst
+
+
+def _plain(text: pa.Array) -> pa.Array:
+    text = pc.utf8_lower(text)
+    if pc.string_is_ascii(text).false_count:
+        text = pc.replace_substring_regex(pc.utf8_normalize(text, "NFKC"), "[−–‐]", "-")
+    return text
 
 
 def _part(text: pa.Array) -> np.ndarray:

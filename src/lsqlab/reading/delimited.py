@@ -21,6 +21,7 @@ from lsqlab.reading.grid import (
     ROWS_SAMPLED,
     Grid,
     Header,
+    extent,
     find_header,
     refuse_past_limits,
     starts_as_a_number,
@@ -32,7 +33,7 @@ SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": 
 ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "cp1252": "Windows-1252"}
 BLOCK = 1 << 22
 MAX_CELL_LENGTH = 10_000_000
-NOT_A_TABLE = "the file is not a table that lsqlab can read. Save it as CSV, Excel or Parquet"
+NOT_A_TABLE = "the file is not a table. Save it as CSV, Excel or Parquet, or set `encoding` if it is text."
 
 
 @dataclass(frozen=True)
@@ -43,13 +44,6 @@ class Layout:
     last_line: int
     """Of the header, whose names may hold line breaks."""
     below: list[list[str]]
-
-    @property
-    def fits(self) -> bool:
-        """Whether the separator splits the header, and most rows below it into as many cells."""
-        named, width = _extent(self.header.names), len(self.header.names)
-        fitting = sum(named <= len(row) and _extent(row) <= width + 1 for row in self.below)
-        return width > 1 and 2 * fitting >= len(self.below)
 
 
 def read_delimited(path: Path, wanted: Sequence[str], encoding: str | None) -> Grid:
@@ -81,10 +75,12 @@ def _encoding(path: Path) -> str:
         sample = next((block for block in iter(lambda: file.read(BLOCK), b"") if not block.isascii()), b"")
         while not sample[-1:].isascii() and (more := file.read(2)) and len(sample) < 2 * BLOCK:
             sample += more
-    best = charset_normalizer.from_bytes(sample, cp_isolation=list(ENCODINGS), threshold=1).best()
-    if best is None:
-        raise InputError(f"{NOT_A_TABLE}, or set `encoding` if it is text.")
-    return best.encoding
+    # However odd its signs look, text that is valid UTF-8 is UTF-8: take the first encoding that decodes.
+    matches = charset_normalizer.from_bytes(sample, cp_isolation=list(ENCODINGS), threshold=float("inf"))
+    for encoding in ENCODINGS:
+        if any(encoding in match.could_be_from_charset for match in matches):
+            return encoding
+    raise InputError(NOT_A_TABLE)
 
 
 def _head(file: TextIO) -> list[str]:
@@ -100,7 +96,7 @@ def _head(file: TextIO) -> list[str]:
         len(re.findall(r"[\x01-\x08\x0e-\x19]", start)) > len(start) / 100
         or start.count("\0") > len(start) / 4
     ):
-        raise InputError(f"{NOT_A_TABLE}, or set `encoding` if it is text.")
+        raise InputError(NOT_A_TABLE)
     return lines
 
 
@@ -120,14 +116,9 @@ def _layout(head: list[str], wanted: Sequence[str]) -> Layout:
     for separator in declared[1] if declared else SEPARATORS:
         ends, rows = zip(*_records(head, separator), strict=True)
         header = find_header(rows, wanted)
-        below = [row for row in rows[header.index + 1 :] if _extent(row)][:ROWS_SAMPLED]
+        below = [row for row in rows[header.index + 1 :] if extent(row)][:ROWS_SAMPLED]
         layouts.append(Layout(separator, header, [0, *ends][header.index] + 1, ends[header.index], below))
-    return max(layouts, key=lambda each: (each.fits, each.header.matches))
-
-
-def _extent(row: Sequence[str]) -> int:
-    """The number of cells up to the last that is not empty."""
-    return next((at for at in range(len(row), 0, -1) if row[at - 1].strip()), 0)
+    return max(layouts, key=lambda each: (each.header.fits, each.header.matches))
 
 
 def _has_row_names(layout: Layout, head: list[str]) -> bool:
@@ -191,7 +182,7 @@ def _any_block(
     block: list[str], file: TextIO, line: int, layout: Layout, width: int, ragged: dict[int, int]
 ) -> tuple[list[pa.Array], np.ndarray, int]:
     """Rows of any length. A last row with a line break between quotes reads on into `file`."""
-    size, least = len(block), width - len(layout.header.names) + _extent(layout.header.names)
+    size, least = len(block), width - len(layout.header.names) + extent(layout.header.names)
 
     def reading_on() -> Iterator[str]:
         for more in file:
@@ -202,9 +193,9 @@ def _any_block(
     for end, row in _records(chain(block[:size], reading_on()), layout.separator):
         if end > start + 1 or (end >= size and '"' in block[start]):
             _refuse_an_open_quote(block[start:end], layout.separator, line + start + 1)
-        if len(row) != width and (extent := _extent(row)):
-            if extent > width or len(row) < least:
-                ragged[line + start + 1] = extent if extent > width else len(row)
+        if len(row) != width and (filled := extent(row)):
+            if filled > width or len(row) < least:
+                ragged[line + start + 1] = filled if filled > width else len(row)
             row = (row + [""] * width)[:width]
         if len(row) == width:
             rows.append(row)

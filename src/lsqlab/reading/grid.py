@@ -29,6 +29,8 @@ class Grid:
     ragged: dict[int, int] = field(default_factory=dict)
     """By line, the number of cells of each row that does not fit the header."""
     separator: str | None = None
+    only_data: bool = False
+    """Whether the format has no place for units, notes or empty rows."""
 
     def __post_init__(self) -> None:
         for name, count in Counter(filter(None, self.header)).items():
@@ -52,28 +54,49 @@ class Header:
     names: list[str]
     matches: int
     """How many of the names that the user gave it holds."""
+    fits: bool
+    """Whether it has several cells, and most rows below it have as many."""
     above_numbers: bool
 
 
 def find_header(rows: Sequence[Sequence[str]], wanted: Sequence[str]) -> Header:
-    """The row with most of the wanted names. A title may hold one too, but is shorter or tops no numbers."""
+    """The row with most of the wanted names.
+
+    A title may hold one too. It differs in shape from the rows below, has fewer words, or is followed at
+    once by another such row.
+    """
     folded = {fold(name) for name in wanted}
-    scores = []
-    for index, row in enumerate(rows[: limits.MAX_ROWS_ABOVE_HEADER + 1]):
-        found = {key: at for at, cell in enumerate(row) if (key := fold(cell)) in folded}
-        wordy = sum(bool(cell.strip()) and not starts_as_a_number(cell) for cell in row)
-        below = [other for other in rows[index + 1 : index + 6] if any(other)]
-        above_numbers = any(
-            starts_as_a_number(other[at]) for other in below for at in found.values() if at < len(other)
-        )
-        width = sum(bool(cell.strip()) for cell in row) if found or 2 * wordy >= len(row) else 0
-        next_is_data = bool(found and below) and any(map(starts_as_a_number, below[0]))
-        repeated_soon = any(folded.intersection(map(fold, other)) for other in below[:2] if found)
-        scores.append((len(found), width, not repeated_soon, next_is_data, -index, above_numbers))
-        if scores[-1][:4] == (len(folded), max(map(len, rows)), True, True):
-            break
-    matches, *_, minus_index, above_numbers = max(scores)
-    return Header(-minus_index, [tidy(cell) for cell in rows[-minus_index]], matches, above_numbers)
+    extents = [extent(row) for row in rows]
+    found = [[at for at, cell in enumerate(row) if fold(cell) in folded] for row in rows]
+    matches = [len({fold(row[at]) for at in places}) for row, places in zip(rows, found, strict=True)]
+    filled = [index for index in range(len(rows)) if extents[index]]
+
+    def below(index: int) -> list[int]:
+        return [other for other in filled if other > index][:ROWS_SAMPLED]
+
+    def fits(index: int) -> bool:
+        width, others = len(rows[index]), below(index)
+        alike = sum(extents[index] <= len(rows[other]) and extents[other] <= width + 1 for other in others)
+        return width > 1 and 2 * alike >= len(others)
+
+    def score(index: int) -> tuple[bool, int, bool]:
+        words = sum(bool(cell.strip()) and not starts_as_a_number(cell) for cell in rows[index])
+        return fits(index) and bool(below(index)), words, not any(found[other] for other in below(index)[:2])
+
+    near_the_top = [index for index in filled if index <= limits.MAX_ROWS_ABOVE_HEADER] or [0]
+    most = max(matches[index] for index in near_the_top)
+    best = max((index for index in near_the_top if matches[index] == most), key=score)
+    names = [tidy(cell) for cell in rows[best]]
+    best = next(
+        index for index in near_the_top if found[index] == found[best] and [*map(tidy, rows[index])] == names
+    )
+    under = (rows[other][at] for other in below(best)[:5] for at in found[best] if at < len(rows[other]))
+    return Header(best, names, most, fits(best), any(map(starts_as_a_number, under)))
+
+
+def extent(row: Sequence[str]) -> int:
+    """The number of cells up to the last that is not empty."""
+    return next((at for at in range(len(row), 0, -1) if row[at - 1].strip()), 0)
 
 
 def starts_as_a_number(cell: str) -> bool:

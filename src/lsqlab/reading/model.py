@@ -52,6 +52,8 @@ def choose(table: Table, study: TableStudy) -> Model:
     for name in map(find, study.exclude):
         if name in targets:
             raise InputError(f"{name!r} is the target, so it cannot be under `exclude`.")
+        if name in formula.columns and "." not in formula.right:
+            raise InputError(f"{name!r} is both in the formula and under `exclude`. Remove it from one.")
         reasons.setdefault(name, "excluded")
     others = []
     if "." in formula.right:

@@ -22,6 +22,11 @@ def fold(text: str) -> str:
     return tidy(unicodedata.normalize("NFKC", text)).casefold()
 
 
+def fold_label(text: str) -> str:
+    """Labels are typed by hand more often, and then also differ by a final point or a curly apostrophe."""
+    return fold(text).replace("’", "'").removesuffix(".")
+
+
 def words(name: str) -> str:
     """`PassengerId` as `passenger id`."""
     return fold(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))

@@ -1,5 +1,8 @@
 """A file of rows to predict, read by the training table's types and encoded by its basis."""
 
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -7,6 +10,7 @@ import pyarrow as pa
 
 from lsqlab.config.table import TableStudy
 from lsqlab.errors import InputError
+from lsqlab.reading.basis import Values
 from lsqlab.reading.columns import (
     NO_LABEL,
     TRUTH,
@@ -21,10 +25,10 @@ from lsqlab.reading.dates import to_days
 from lsqlab.reading.design import Design, refuse_past_limits
 from lsqlab.reading.grid import Grid
 from lsqlab.reading.model import Model
-from lsqlab.reading.names import finder, fold
+from lsqlab.reading.names import finder, fold, fold_label
 from lsqlab.reading.numbers import Spelling
 from lsqlab.reading.remarks import find_remarks, misfit
-from lsqlab.reading.table import Table, column_names, decimal_mark, read_grid, refuse_undecided
+from lsqlab.reading.table import Table, column_names, decimal_mark, proved_mark, read_grid, refuse_undecided
 
 
 def encode(
@@ -32,91 +36,99 @@ def encode(
 ) -> tuple[np.ndarray, list[str | None], list[str] | None]:
     """The design matrix with NaN in each row that has a reason, those reasons, and the rows' names."""
     grid = read_grid(path, model.inputs, None, study.encoding)
-    names = column_names(grid)
-    find = finder(list(names))
-    cells = {name: grid.cells[names[find(name)]] for name in model.inputs}
+    cells = {name: grid.cells[at] for name, at in column_names(grid).items()}
     rows = _rows(grid, study, table)
     refuse_past_limits(len(rows), len(design.names))
-    reasons: dict[int, str] = {
-        int(at): misfit(grid, at) for at in rows[np.isin(grid.lines[rows], [*grid.ragged])]
-    }
-    values = {}
-    for name, column in cells.items():
-        trained = table.columns[name]
-        values[name], missing = _read(trained, column, grid, rows, study, model.dayfirst[name])
-        for at in rows[~np.isfinite(values[name][rows])].tolist():
-            unknown = {"number": "a finite number", "date": "a date"}.get(
-                trained.kind, "a label seen in training"
-            )
-            cause = "missing" if missing[at] else f"{str(column[at].as_py())[:60]!r}, not {unknown}"
-            reasons.setdefault(at, f"{name} is {cause}")
-    for factor, basis in design.bases.items():
-        x, (low, high) = basis.argument(values), basis.bounds
-        unseen = np.zeros(len(x), bool) if basis.levels is None else ~np.isin(x, basis.levels)
-        for at in rows[(~np.isfinite(x) | (x < low) | (x > high) | unseen)[rows]].tolist():
-            name = factor.columns[0]
-            if not np.isfinite(x[at]):
-                reasons.setdefault(at, f"{factor.text} is not a finite number")
-            elif unseen[at]:
-                reasons.setdefault(
-                    at, f"{name} is {str(cells[name][at].as_py())[:60]!r}, not a label seen in training"
-                )
-            else:
-                reasons.setdefault(
-                    at, f"{x[at]:g} is outside the range of {factor.text}, {low:g} to {high:g}"
-                )
+    columns = _read(cells, grid, rows, study, table, model)
+    values = {name: column.values for name, column in columns.items()}
+    reasons = {at: misfit(grid, at) for at in rows[np.isin(grid.lines[rows], list(grid.ragged))].tolist()}
+    for at, reason in chain(_bad_cells(columns, rows), _bad_factors(design, columns, values, rows)):
+        reasons.setdefault(at, reason)
     good = ~np.isin(rows, list(reasons))
     X = np.full((len(rows), len(design.names)), np.nan)
     X[good] = design.matrix({name: column[rows[good]] for name, column in values.items()}, int(good.sum()))
-    for at in np.flatnonzero(good & ~np.isfinite(X).all(axis=1)):
+    for at in np.flatnonzero(good & ~np.isfinite(X).all(axis=1)).tolist():
         X[at], reasons[int(rows[at])] = np.nan, "a term is too large to compute"
-    known = next((at for name, at in names.items() if identifier and fold(name) == fold(identifier)), None)
-    row_names = None if known is None else grid.cells[known].take(rows).cast(pa.string()).fill_null("")
-    return X, [reasons.get(at) for at in rows.tolist()], None if row_names is None else row_names.to_pylist()
+    names = None
+    for name in cells:
+        if identifier is not None and fold(name) == fold(identifier):
+            names = cells[name].take(rows).cast(pa.string()).fill_null("").to_pylist()
+    return X, [reasons.get(at) for at in rows.tolist()], names
 
 
 def _rows(grid: Grid, study: TableStudy, table: Table) -> np.ndarray:
-    """Every row up to the last that is not empty, so that predictions line up with the file.
+    """Every row from the first to the last that is not empty, so that predictions line up with the file.
 
-    Only a row that the training table has too, such as its units or its footer, is passed over.
+    Only a remark that the training table has too, such as its units or its footer, is passed over.
     """
-    filled = np.flatnonzero(grid.filled())
-    if not len(filled):
-        raise InputError("it has a header, but no rows below it.")
-    rows = np.arange(filled[0], filled[-1] + 1)
-    remarks = set(table.set_aside.values())
-    if grid.form == "Parquet":
-        return np.arange(len(grid.lines))
-    return rows[
-        ~np.isin(rows, [at for at, text in find_remarks(grid, study.missing)[1].items() if text in remarks])
-    ]
+    data, remarks = find_remarks(grid, study.missing)
+    known = set(table.set_aside.values())
+    kept = [at for at, remark in remarks.items() if remark not in known]
+    if not len(ends := np.union1d(data, kept).astype(np.intp)):
+        raise InputError("there is a header, but no rows below it.")
+    return np.union1d(np.setdiff1d(np.arange(ends[0], ends[-1] + 1), list(remarks)), kept).astype(np.intp)
 
 
 def _read(
-    trained: Column,
-    cells: pa.ChunkedArray,
+    cells: dict[str, pa.ChunkedArray],
     grid: Grid,
     rows: np.ndarray,
     study: TableStudy,
-    dayfirst: bool | None,
-) -> tuple[np.ndarray, np.ndarray]:
-    """Values as the training column's are, NaN where a cell has none, and which of those are missing."""
-    name, seen = trained.name, glance(cells, rows, study.missing)
-    if trained.spelling is not None:
-        usual = study.decimal or (trained.spelling.mark if grid.separator != ";" else None)
-        if (mark := decimal_mark(seen, usual, grid)) is None:
-            refuse_undecided(name, seen.open_cell)
-        unit = seen.unit if seen.unit == trained.spelling.unit else ""
-        column = read_numbers(name, cells, seen, Spelling(mark or ".", unit), study.missing)
-        return column.values, column.missing
-    if trained.kind == "date":
-        column = read_dates(name, cells, seen.missing)
-        return recoded(column.values, to_days(column.levels, name, dayfirst)[0]), column.missing
+    table: Table,
+    model: Model,
+) -> dict[str, Column]:
+    """Each input with values as the training column's are, and NaN where a cell has none."""
+    find = finder(list(cells))
+    glances = {name: glance(cells[find(name)], rows, study.missing) for name in model.inputs}
+    written_alike = grid.separator == table.grid.separator
+    usual = study.decimal or proved_mark(glances.values()) or (table.mark if written_alike else None)
+    columns = {}
+    for name, seen in glances.items():
+        trained, own = table.columns[name], cells[find(name)]
+        if trained.spelling is not None:
+            if (mark := decimal_mark(seen, usual, grid)) is None:
+                refuse_undecided(name, seen.open_cell)
+            unit = seen.unit if seen.unit == trained.spelling.unit else ""
+            columns[name] = read_numbers(name, own, seen, Spelling(mark or ".", unit), study.missing)
+        elif trained.kind == "date":
+            dates = read_dates(name, own, seen.missing)
+            days, _ = to_days(dates.levels, name, model.dayfirst[name])
+            columns[name] = replace(dates, values=recoded(dates.values, days))
+        else:
+            columns[name] = _labels(trained, own, rows, study)
+    return columns
+
+
+def _labels(trained: Column, cells: pa.ChunkedArray, rows: np.ndarray, study: TableStudy) -> Column:
     exact = {level: float(code) for code, level in enumerate(trained.level_names())}
-    loose = TRUTH if trained.kind == "boolean" else {fold(level): code for level, code in exact.items()}
+    loose = TRUTH if trained.kind == "boolean" else {fold_label(level): code for level, code in exact.items()}
     if len(loose) < len(exact):
         loose = {}
     marks = [mark for mark in (*NO_LABEL, *study.missing) if mark not in exact]
-    column = read_labels(name, cells, rows, marks, as_typed=True)
-    codes = [exact.get(level, loose.get(fold(level), np.nan)) for level in column.level_names()]
-    return recoded(column.values, np.array(codes)), column.missing
+    column = read_labels(trained.name, cells, rows, marks, as_typed=True)
+    codes = [exact.get(level, loose.get(fold_label(level), np.nan)) for level in column.level_names()]
+    return replace(column, values=recoded(column.values, np.array(codes)))
+
+
+def _bad_cells(columns: dict[str, Column], rows: np.ndarray) -> Iterator[tuple[int, str]]:
+    for column in columns.values():
+        for at in rows[~np.isfinite(column.values[rows])].tolist():
+            yield at, f"{column.name} is missing" if column.missing[at] else _unknown(column, at, column.kind)
+
+
+def _bad_factors(
+    design: Design, columns: dict[str, Column], values: Values, rows: np.ndarray
+) -> Iterator[tuple[int, str]]:
+    for factor, basis in design.bases.items():
+        x, (low, high) = basis.argument(values), basis.bounds
+        for at in rows[~np.isfinite(x[rows])].tolist():
+            yield at, f"{factor.text} is not a finite number"
+        for at in rows[((x < low) | (x > high))[rows]].tolist():
+            yield at, f"{factor.text} has no value at {x[at]:g}, outside its range of {low:g} to {high:g}"
+        for at in [] if basis.levels is None else rows[~np.isin(x[rows], basis.levels)].tolist():
+            yield at, _unknown(columns[factor.columns[0]], at, "label")
+
+
+def _unknown(column: Column, at: int, kind: str) -> str:
+    cause = {"number": "not a finite number", "date": "not a date"}.get(kind, "an unseen label")
+    return f"{column.name} is {column.cell(at)!r}, which is {cause}"

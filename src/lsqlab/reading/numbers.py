@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 # The patterns are read by both Python and Arrow.
 AMBIGUOUS = r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}"
+FULL_WIDTH = ord("０") - ord("0")
 GAPS = " '’\u00a0\u202f\u2009"
 CURRENCY = "(?:US|R|A|C)?[$€£¥₹₩₽₺]|USD|EUR|GBP|CHF"
 # A word counts as a unit after a space. These also count without one, where 3A or 2nd would be a label.
@@ -21,10 +22,9 @@ AFFIXED = re.compile(
     rf"(?:\s?({CURRENCY}|{UNITS})|\s([^\W\d][^\s\d]*[23]?))?\)?"
 )
 RESPELLINGS = (
-    ("^[−–]", "-"),
-    ("([eE])−", r"\1-"),
+    ("[−–]", "-"),
     (r"^\((.*)\)$", r"-\1"),
-    ("^(.*[0-9])[-−]$", r"-\1"),
+    ("^(.*[0-9])-$", r"-\1"),
 )
 
 
@@ -54,9 +54,9 @@ def find_unit(sample: Sequence[str]) -> str:
 
 def bare(text: pa.Array, unit: str) -> pa.Array:
     """Without the unit, and with a minus sign as a computer writes it."""
-    if not pc.all(pc.string_is_ascii(text)).as_py():
-        for digit in range(10) if pc.match_substring_regex(text, "[０-９]").true_count else ():
-            text = pc.replace_substring(text, chr(ord("０") + digit), str(digit))
+    if pc.match_substring_regex(text, "[０-９]").true_count:
+        for sign in "0123456789.,+-":
+            text = pc.replace_substring(text, chr(ord(sign) + FULL_WIDTH), sign)
     if unit:
         text = pc.replace_substring_regex(text, f"[{GAPS}]?\\Q{unit}\\E[{GAPS}]?", "", max_replacements=1)
     if pc.match_substring_regex(text, r"[−–(]|-$").true_count:

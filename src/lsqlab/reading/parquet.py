@@ -19,7 +19,13 @@ def read_parquet(path: Path) -> Grid:
     except (pa.ArrowException, OSError):
         raise InputError("the Parquet file is damaged or cut short. Export it again.") from None
     header = [tidy(name) for name in table.column_names]
-    return Grid(header, [_cells(column) for column in table.columns], np.arange(len(table)) + 1, "Parquet")
+    return Grid(
+        header,
+        [_cells(column) for column in table.columns],
+        np.arange(len(table)) + 1,
+        "Parquet",
+        only_data=True,
+    )
 
 
 def _cells(column: pa.ChunkedArray) -> pa.ChunkedArray:

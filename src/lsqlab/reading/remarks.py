@@ -21,6 +21,8 @@ NOTE = re.compile(
 
 def find_remarks(grid: Grid, marks: list[str]) -> tuple[np.ndarray, dict[int, str]]:
     """The indices of the data rows, and by index why each other row that is not empty is none of them."""
+    if grid.only_data:
+        return np.arange(len(grid.lines)), {}
     rows = np.flatnonzero(grid.filled())
     below = [grid.row(index) for index in rows[:ROWS_SAMPLED]]
     numeric = [_mostly_numbers([row[at] for row in below[1:]]) for at in range(len(grid.header))]

@@ -49,8 +49,8 @@ def why_not_an_input(table: Table, name: str) -> str | None:
 
 
 def row_names(table: Table, used: np.ndarray, inputs: set[str]) -> tuple[str | None, np.ndarray | None]:
-    """The first identifier that says more than the row's number, and its cells in the rows `used`."""
-    for name, column in table.columns.items():
+    """An identifier that says more than the row's number, and its cells in the rows `used`."""
+    for name, column in sorted(table.columns.items(), key=lambda item: not named_like_an_id(item[0])):
         complete = 2 * np.count_nonzero(column.missing[used]) < len(used)
         if name in inputs or not complete or not is_an_identifier(table, name):
             continue

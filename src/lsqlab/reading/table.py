@@ -1,10 +1,11 @@
 """From a file of any supported format to typed columns."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 
 from lsqlab.config.table import TableStudy
 from lsqlab.errors import InputError
@@ -22,7 +23,7 @@ from lsqlab.reading.columns import (
 from lsqlab.reading.dates import to_days
 from lsqlab.reading.delimited import read_delimited
 from lsqlab.reading.grid import Grid, starts_as_a_number
-from lsqlab.reading.names import finder
+from lsqlab.reading.names import finder, fold
 from lsqlab.reading.numbers import Spelling
 from lsqlab.reading.remarks import find_remarks, find_short_rows
 from lsqlab.reading.totals import find_totals
@@ -44,12 +45,14 @@ class Table:
     """The data rows that are neither totals nor cut short."""
     set_aside: dict[int, str]
     """Why each row that is not empty is not among `observations`."""
+    mark: str | None
+    """The decimal mark, if it was set or the cells prove one."""
     undecided: dict[str, str]
     """By column, a cell whose value depends on a decimal mark that nothing has settled."""
 
     def place(self, index: int) -> str:
         row, line = int(np.searchsorted(self.rows, index)) + 1, self.grid.lines[index]
-        return f"row {row:,}" + f" (line {line:,})" * (line != row)
+        return f"row {row:,}" + f" (line {line:,})" * bool(line != row)
 
     def numbers(self, name: str, dayfirst: bool | None) -> tuple[np.ndarray, bool | None]:
         """The values of a column, with dates as days. It is an error for a cell to be unreadable."""
@@ -111,51 +114,46 @@ def column_names(grid: Grid) -> dict[str, int]:
 def read_table(path: Path, wanted: Sequence[str], study: TableStudy) -> Table:
     grid = read_grid(path, wanted, study.sheet, study.encoding)
     names = column_names(grid)
-    _refuse_without_a_header(grid, names, wanted)
-    from_a_program = grid.form == "Parquet"
-    rows, set_aside = (
-        (np.arange(len(grid.lines)), {}) if from_a_program else find_remarks(grid, study.missing)
-    )
+    _refuse_without_a_header(names, wanted)
+    rows, set_aside = find_remarks(grid, study.missing)
     if not len(rows):
         raise InputError("the table has a header, but no rows of data below it.")
     set_aside |= find_short_rows(grid, rows)
     observations = rows[~np.isin(rows, list(set_aside))]
-    columns, undecided = _typed(grid, names, observations, study)
+    columns, mark, undecided = _typed(grid, names, observations, study)
     if totals := find_totals(list(columns.values()), observations):
         observations = observations[~np.isin(observations, list(totals))]
         columns.clear()
-        columns, undecided = _typed(grid, names, observations, study)
+        columns, mark, undecided = _typed(grid, names, observations, study)
     unnamed = frozenset(name for name, at in names.items() if not grid.header[at])
-    return Table(grid, columns, unnamed, rows, observations, set_aside | totals, undecided)
+    # The text of a large file takes more memory than its design, so let go of what no column kept.
+    grid = replace(grid, cells=[])
+    pa.default_memory_pool().release_unused()
+    return Table(grid, columns, unnamed, rows, observations, set_aside | totals, mark, undecided)
 
 
-def _refuse_without_a_header(grid: Grid, names: dict[str, int], wanted: Sequence[str]) -> None:
+def _refuse_without_a_header(names: dict[str, int], wanted: Sequence[str]) -> None:
     """Also name a misspelt column now, before a wrong guess at the header leads to a stranger error."""
-    if not set(wanted) & set(names) and 2 * sum(map(_is_only_a_number, grid.header)) >= len(names):
-        raise InputError(
-            f"no row at the top of the table names the column {wanted[0]!r}. Give the table a header row."
-        )
+    numbers = sum(starts_as_a_number(name) and name[-1].isdigit() for name in names)
+    if 2 * numbers >= len(names) and {*map(fold, wanted)}.isdisjoint(map(fold, names)):
+        raise InputError(f"no row near the top names the column {wanted[0]!r}. Give the table a header row.")
     find = finder(list(names))
     for name in wanted:
         find(name)
 
 
-def _is_only_a_number(cell: str) -> bool:
-    return starts_as_a_number(cell) and cell[-1].isdigit()
-
-
 def _typed(
     grid: Grid, names: dict[str, int], rows: np.ndarray, study: TableStudy
-) -> tuple[dict[str, Column], dict[str, str]]:
+) -> tuple[dict[str, Column], str | None, dict[str, str]]:
     forced = set(map(finder(list(names)), study.labels))
     glances = {name: glance(grid.cells[at], rows, study.missing) for name, at in names.items()}
-    shown = {seen.mark for name, seen in glances.items() if seen.mark and name not in forced}
-    usual = study.decimal or (shown.pop() if len(shown) == 1 else None)
+    usual = study.decimal or proved_mark(seen for name, seen in glances.items() if name not in forced)
     columns, undecided = {}, {}
     for name, seen in glances.items():
         cells = grid.cells[names[name]]
         if name in forced or seen.kind == "label":
-            marks = label_marks(study, words_as_typed=name in forced and seen.kind == "label")
+            # Among words that are listed under `labels`, NA is one too: North America, or Namibia.
+            marks = [*(() if name in forced and seen.kind == "label" else NO_LABEL), *study.missing]
             columns[name] = read_labels(name, cells, rows, marks, as_typed=name in forced)
         elif seen.kind == "date":
             columns[name] = read_dates(name, cells, seen.missing)
@@ -164,12 +162,13 @@ def _typed(
             columns[name] = read_numbers(name, cells, seen, Spelling(mark or ".", seen.unit), study.missing)
             if mark is None and seen.open_cell:
                 undecided[name] = seen.open_cell
-    return columns, undecided
+    return columns, usual, undecided
 
 
-def label_marks(study: TableStudy, words_as_typed: bool) -> tuple[str, ...]:
-    """Among words that are listed under `labels`, NA is a label too: North America, or Namibia."""
-    return (*(() if words_as_typed else NO_LABEL), *study.missing)
+def proved_mark(glances: Iterable[Glance]) -> str | None:
+    """The mark on which all columns that show one agree."""
+    shown = {seen.mark for seen in glances} - {None}
+    return shown.pop() if len(shown) == 1 else None
 
 
 def decimal_mark(seen: Glance, usual: str | None, grid: Grid) -> str | None:

@@ -119,13 +119,14 @@ def _is_an_unnamed_total(
     columns: Sequence[Column], numeric: list[np.ndarray], index: int, above: np.ndarray
 ) -> bool:
     equal, sizes = _sums(numeric, index, above)
-    sure = sum(size >= BEYOND_CHANCE for size in sizes)
-    if sure > 1 or (sure and 2 * sum(equal) >= len(equal)):
-        return True
     unlabelled = all(
         column.missing[index] or column.values[index] not in column.values[above]
         for column in columns
         if column.levels is not None
     )
+    sure = sum(size >= BEYOND_CHANCE for size in sizes)
+    if sure > 1 or (sure and 2 * sum(equal) >= len(equal) + (not unlabelled)):
+        return True
     has_gaps = any(column.missing[index] and not column.missing[above].any() for column in columns)
-    return unlabelled and all(equal) and max(sizes, default=0) > 1 and (len(equal) > 1 or has_gaps)
+    two_sums = len(equal) > 1 and max(sizes) > 2
+    return unlabelled and all(equal) and (two_sums or (has_gaps and max(sizes, default=0) > 1))
