@@ -91,10 +91,19 @@ class Batch:
             return np.ones((len(self.seeds[sets]), self.tables.y.shape[1]), bool)
         return self.mask[sets]
 
+    @cached_property
+    def count(self) -> np.ndarray:
+        """The rows (B,) in each set."""
+        return np.full(len(self), self.tables.y.shape[1]) if self.mask is None else self.mask.sum(1)
+
+    @cached_property
+    def longest(self) -> int:
+        return max(int(self.count.max()), 1)
+
     def rows(self, sets: slice | np.ndarray = slice(None)) -> tuple[np.ndarray, np.ndarray]:
         """The rows (sets, M) of each set, padded to one length, and which of them are real."""
         member = self.member(sets)
-        rows = np.argsort(~member, axis=1, kind="stable")[:, : max(member.sum(1).max(), 1)]
+        rows = np.argsort(~member, axis=1, kind="stable")[:, : self.longest]
         return rows, np.take_along_axis(member, rows, 1)
 
     def parts(self, values_each: float) -> Iterator[tuple[slice, "Batch"]]:
@@ -168,6 +177,11 @@ class Folded(Batch):
         parent, fold = np.divmod(np.arange(len(self))[sets], self.folds)
         labels = self.labels[parent]
         return (labels != ABSENT) & self.trains(fold[:, None] + 1, labels)
+
+    @cached_property
+    def count(self) -> np.ndarray:
+        earlier = np.cumsum(self.sizes, axis=1)
+        return (earlier[:, :-1] if self.forward else earlier[:, -1:] - self.sizes[:, 1:]).ravel()
 
     def trains(self, fold: np.ndarray, cell: np.ndarray) -> np.ndarray:
         return cell < fold if self.forward else cell != fold

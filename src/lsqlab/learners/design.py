@@ -34,7 +34,7 @@ class Design:
         return moments(self.batch, self.features)
 
     @cached_property
-    def _reduced(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def _reduced(self) -> tuple[np.ndarray, np.ndarray]:
         return self.shared("root", lambda: _reduce(self.moments))
 
     def shared(self, key: Hashable, compute: Callable[[], T]) -> T:
@@ -51,12 +51,12 @@ class Design:
     @property
     def count(self) -> np.ndarray:
         """The rows (B,) in each set."""
-        return self._reduced[0]
+        return self.batch.count
 
     @property
     def means(self) -> np.ndarray:
         """The means (B, q + 1) of the features and of y, or zeros in a model with no intercept."""
-        return self._reduced[1]
+        return self._reduced[0]
 
     @property
     def freedom(self) -> np.ndarray:
@@ -66,12 +66,12 @@ class Design:
     @cached_property
     def floor(self) -> np.ndarray:
         """The share (B,) of a column's length that is no more than rounding, which a far origin raises."""
-        distance = np.abs(self.means[:, :-1]) / self._deviations * self._reduced[2][..., :-1].any(1)
+        distance = np.abs(self.means[:, :-1]) / self._deviations * self._reduced[1][..., :-1].any(1)
         return np.minimum(REDUNDANT + 2e-15 * distance.max(1, initial=0), 1e-3)
 
     @cached_property
     def _deviations(self) -> np.ndarray:
-        A = self._reduced[2][..., :-1]
+        A = self._reduced[1][..., :-1]
         deviations = np.sqrt(np.einsum("bmq,bmq->bq", A, A))
         return np.where(deviations > 0, deviations, 1)
 
@@ -80,7 +80,7 @@ class Design:
 
         m is at most q + 1, however many rows there are. A constant feature is a column of zeros.
         """
-        root = self._reduced[2]
+        root = self._reduced[1]
         A, z = root[..., :-1], root[..., -1]
         if standardize:
             return A / self._deviations[:, None], z, self._deviations
@@ -108,34 +108,37 @@ class Design:
         )
 
 
-def _reduce(moments: Moments) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Counts, means, and a root R (B, m, q + 1) with RᵀR the covariance matrix of the features and y."""
+def _reduce(moments: Moments) -> tuple[np.ndarray, np.ndarray]:
+    """The means, and a root R (B, m, q + 1) with RᵀR the covariance matrix, of the features and y.
+
+    R is the Cholesky factor where that is accurate, and otherwise comes from the rows by Householder QR.
+    With more features than rows, it is the centred rows themselves.
+    """
     tables, width = moments.batch.tables, moments.shift.shape[1]
-    size = tables.y.shape[1]
+    size, count = tables.y.shape[1], np.maximum(moments.batch.count, 1)
     if width > size:
-        count, offsets, root = _centre(moments.blocks(np.arange(len(moments.batch))), tables.intercept)
+        offsets, root = _centre(moments.blocks(np.arange(len(moments.batch))), tables.intercept)
     else:
         gram = moments.gram
-        count = gram[:, 0, 0]
-        offsets = gram[:, 0, 1:] / np.maximum(count, 1)[:, None] * tables.intercept
+        offsets = gram[:, 0, 1:] / count[:, None] * tables.intercept
         centred = gram[:, 1:, 1:] - offsets[:, :, None] * gram[:, None, 0, 1:]
         root, accurate = cholesky(centred, np.diagonal(gram, 0, 1, 2)[:, 1:])
         hard = np.flatnonzero(~accurate)
         for some in pieces(len(hard), min(moments.cells[0].size, size * width), MEMORY_VALUES // 8):
-            rows = _centre(moments.blocks(hard[some]), tables.intercept)[2]
+            rows = _centre(moments.blocks(hard[some]), tables.intercept)[1]
             root[hard[some]] = 0
             root[hard[some], : rows.shape[1]] = np.linalg.qr(rows, mode="r")
-    root /= np.sqrt(np.maximum(count, 1))[:, None, None]
+    root /= np.sqrt(count)[:, None, None]
     shift = np.repeat(moments.shift, len(count) // len(moments.shift), axis=0)
-    return np.rint(count).astype(int), shift + offsets, root
+    return shift + offsets, root
 
 
-def _centre(blocks: np.ndarray, intercept: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The counts, the means, and the centred rows (B, m, q + 1) of blocks (B, q + 2, m)."""
+def _centre(blocks: np.ndarray, intercept: bool) -> tuple[np.ndarray, np.ndarray]:
+    """The means and the centred rows (B, m, q + 1) of blocks (B, q + 2, m)."""
     ones, rows = blocks[:, :1], blocks[:, 1:].mT
     count = np.square(ones).sum((1, 2))
     offsets = ones @ rows / np.maximum(count, 1)[:, None, None] * intercept
     rows = rows - ones.mT * offsets
     varies = np.einsum("bmq,bmq->bq", rows, rows) > REDUNDANT**2 * count[:, None] * offsets[:, 0] ** 2
     rows *= varies[:, None]
-    return count, offsets[:, 0], rows
+    return offsets[:, 0], rows

@@ -10,7 +10,7 @@ from lsqlab.errors import InputError
 from lsqlab.learners.batch import INNER_FOLDS, Batch, Folded, pieces
 from lsqlab.learners.design import Design
 from lsqlab.learners.features import Features
-from lsqlab.learners.moments import moments
+from lsqlab.learners.moments import MAX_CELL_VALUES, moments
 from lsqlab.learners.protocol import Fit, GeneralFit, LinearFit, Method
 from lsqlab.learners.spec import LearnerSpec
 
@@ -59,7 +59,9 @@ def cross_validate(spec: LearnerSpec, batch: Batch, k: int = 10) -> np.ndarray:
 
 def footprint(rows: int, features: int) -> float:
     """About how many numbers it takes to tune a setting in one training set."""
-    return INNER_FOLDS * (features + 2) * (4 * min(rows, features + 2) + 100) + rows / 4
+    width = features + 2
+    cells = min(rows * width, INNER_FOLDS * MAX_CELL_VALUES)
+    return INNER_FOLDS * width * (4 * min(rows, width) + 100) + 2 * cells + rows / 4
 
 
 def held_out_errors(fitted: Fit, folded: Folded) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -1,12 +1,15 @@
 """k nearest neighbours. Rows that tie for the last places share them, which averages over all tie-breaks."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 from pydantic import Field
 
 from lsqlab.learners.batch import pieces
 from lsqlab.learners.design import Design
 from lsqlab.learners.protocol import CV, OK, UNFITTABLE, GeneralFit, Method, PositiveCount, Standardize
-from lsqlab.learners.rows import Rows, read
+from lsqlab.learners.rows import Rows, predict_in_pieces
 from lsqlab.settings import Settings
 
 NEIGHBOURS = np.array([200, 140, 100, 70, 50, 35, 25, 20, 15, 12, 9, 7, 5, 4, 3, 2, 1.0])
@@ -22,36 +25,36 @@ class KNN(Settings):
 
 
 def fit(design: Design, settings: KNN, k: np.ndarray) -> GeneralFit:
-    rows = read(design, settings.standardize)
-    possible = k <= rows.count[:, None]
+    possible = k <= design.count[:, None]
     k = np.where(possible, k, 1).astype(int)
-
-    def predictor(X: np.ndarray) -> np.ndarray:
-        out, size = np.empty((*k.shape, X.shape[-2])), rows.y.shape[1]
-        for sets in pieces(len(k), X.shape[-2] * size, 2**17):
-            for tests in pieces(X.shape[-2], size, 2**17):
-                out[sets, :, tests] = _average(rows, sets, rows.place(X, sets, tests), k[sets])
-        return out + rows.level[..., None]
-
+    predictor = partial(predict_in_pieces, design, settings.standardize, k, _kernel, design.batch.longest)
     return GeneralFit(status=np.where(possible, OK, UNFITTABLE), predictor=predictor)
 
 
-def _average(rows: Rows, sets: slice, tests: np.ndarray, k: np.ndarray) -> np.ndarray:
-    """Means (sets, V, M) of y over the k (sets, V) nearest rows to each of the tests (sets, q, M).
+def _kernel(rows: Rows, k: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+    """With x in units of the farthest row, ‖x − t‖² = [−2x, 1, ‖x‖²]·[t, ‖t‖², 1]. Padding is far away."""
+    near = np.vecdot(rows.points, rows.points)[..., None]
+    unit = np.where(near.any(1), near.max(1), 1)[..., None]
+    terms = np.concatenate([-2 * rows.points / np.sqrt(unit), np.ones_like(near), near / unit], axis=2)
+    terms[~rows.real, -1] = 1e30
+    # Single precision leaves room for the numbers of a few rows only.
+    precision = np.float32 if near.shape[1] <= 256 else np.float64
+    return partial(_average, rows, k, np.ascontiguousarray(terms.mT, precision), unit)
 
-    ‖x‖² − 2x·t + ‖t‖² is one matrix product. With the row's number in its last bits, one sort of integers
-    ranks the rows. Where rounding could hide a tie or a swap at the k-th place, `_exact` decides.
+
+def _average(rows: Rows, k: np.ndarray, terms: np.ndarray, unit: np.ndarray, tests: np.ndarray) -> np.ndarray:
+    """Means (B, V, M) of y over the k (B, V) nearest rows to each of the tests (B, q, M).
+
+    With the row's number in the last bits of its squared distance, one sort of integers ranks the rows.
+    Where rounding could hide a tie or a swap at the k-th place, `_exact` decides.
     """
-    points, y, real = rows.points[sets], rows.y[sets], rows.real[sets]
+    points, y, real = rows.points, rows.y, rows.real
     count, size, q = points.shape
-    far, near = np.square(tests).sum(1)[..., None], np.square(points).sum(2)[..., None]
-    unit = np.maximum(near.max(1, keepdims=True), 1e-300)
-    real_type, whole_type = (np.float32, np.int32) if size <= 256 else (np.float64, np.int64)
-    left = np.concatenate([tests / np.sqrt(unit), far.mT / unit, np.ones_like(far.mT)], axis=1)
-    right = np.concatenate([-2 * points / np.sqrt(unit), np.ones_like(near), near / unit], axis=2)
-    right[~real, -1] = 1e30
+    real_type, whole_type = terms.dtype, np.dtype(f"i{terms.itemsize}")
+    far = np.square(tests).sum(1, keepdims=True) / unit
+    left = np.concatenate([tests / np.sqrt(unit), far, np.ones_like(far)], axis=1)
     with np.errstate(over="ignore", invalid="ignore"):
-        keys = (left.astype(real_type).mT @ right.astype(real_type).mT).view(whole_type)
+        keys = (left.astype(real_type).mT @ terms).view(whole_type)
         low = (1 << (size - 1).bit_length()) - 1
         keys &= ~low
         keys |= np.arange(size, dtype=whole_type)
@@ -63,8 +66,8 @@ def _average(rows: Rows, sets: slice, tests: np.ndarray, k: np.ndarray) -> np.nd
             sums[:, place] += sums[:, place - 1]
         last, following = (keys[each, np.minimum(at, size - 1)].view(real_type) for at in (k - 1, k))
         eps = np.finfo(real_type).eps
-        slack = (4 * (q + 4) * eps + TIE) * (left[:, None, q] + following) + 2 * low * eps * following
-        sure = (following - last > slack) | (k >= rows.count[sets, None])[..., None] & (following < 1e29)
+        slack = (4 * (q + 4) * eps + TIE) * (far + following) + 2 * low * eps * following
+        sure = (following - last > slack) | (k >= rows.count[:, None])[..., None] & (following < 1e29)
     means = sums[each, k - 1] / k[..., None]
     which, test = np.nonzero(~sure.all(1))
     for some in pieces(len(which), size * (q + 1)):

@@ -1,5 +1,8 @@
 """Local linear regression: at each test point t, least squares with weights exp(−‖x − t‖²/(2·bandwidth²))."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 from pydantic import Field, PositiveFloat
 
@@ -8,7 +11,7 @@ from lsqlab.learners.design import REDUNDANT, Design
 from lsqlab.learners.moments import MAX_INFLATION
 from lsqlab.learners.orthogonal import solve
 from lsqlab.learners.protocol import CV, OK, UNFITTABLE, GeneralFit, Method, Standardize
-from lsqlab.learners.rows import read
+from lsqlab.learners.rows import Rows, predict_in_pieces
 from lsqlab.settings import Settings
 
 CANDIDATES = 8
@@ -24,39 +27,38 @@ class LocalLinear(Settings):
 
 
 def fit(design: Design, settings: LocalLinear, bandwidths: np.ndarray) -> GeneralFit:
-    rows = read(design, settings.standardize)
-    size, q = rows.points.shape[1:]
+    q, variants = len(design.features), bandwidths.shape[1]
+    width = variants * (design.batch.longest + (q + 2) ** 2)
+    predictor = partial(predict_in_pieces, design, settings.standardize, bandwidths, _kernel, width)
+    status = np.where(design.count > q, OK, UNFITTABLE)
+    return GeneralFit(status=np.repeat(status[:, None], variants, 1), predictor=predictor)
+
+
+def _kernel(rows: Rows, bandwidths: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+    """The weighted moments at all test points are one matrix product with the rows' own products."""
+    points, real = rows.points, rows.real
+    values = np.concatenate([real[:, None], points.mT, rows.y[:, None]], axis=1)
+    first, second = np.triu_indices(points.shape[2] + 1, m=points.shape[2] + 2)
+    products = values[:, first] * values[:, second]
     decay = -0.5 / np.maximum(bandwidths, 1e-100) ** 2
+    # Times [1, t], this is ‖x − t‖² less ‖t‖², which is the same for all rows. Padding is far away.
+    affine = np.concatenate(
+        [np.where(real, np.vecdot(points, points), 1e100)[..., None], -2 * points], axis=2
+    )
 
-    def predictor(X: np.ndarray) -> np.ndarray:
-        out, width = np.empty((*bandwidths.shape, X.shape[-2])), decay.shape[1] * (size + (q + 2) ** 2)
-        for sets in pieces(len(decay), X.shape[-2] * width, 2**18):
-            points, y, real = rows.points[sets], rows.y[sets], rows.real[sets]
-            values = np.concatenate([real[:, None], points.mT, y[:, None]], axis=1)
-            first, second = np.triu_indices(q + 1, m=q + 2)
-            products = values[:, first] * values[:, second]
-            # ‖x − t‖² less ‖t‖², which is the same for all rows.
-            affine = np.concatenate(
-                [np.where(real, np.square(points).sum(2), 1e100)[..., None], -2 * points], 2
-            )
-            for tests in pieces(X.shape[-2], width, 2**18):
-                at = rows.place(X, sets, tests)
-                at = np.concatenate([np.ones((len(at), 1, at.shape[2])), at], axis=1)
-                distances = affine @ at
-                distances -= distances.min(1, keepdims=True)
-                weights = distances[:, None] * decay[sets, :, None, None]
-                np.exp(np.maximum(weights, -300, out=weights), out=weights)
-                predictions, accurate = _from_moments(products[:, None] @ weights, at)
-                hard = np.argwhere(~accurate)
-                for b, v, t in (hard[some].T for some in pieces(len(hard), values[0].size)):
-                    predictions[b, v, t] = _from_rows(
-                        values[b, 1:], weights[b, v, :, t] * real[b], at[b, 1:, t]
-                    )
-                out[sets, :, tests] = predictions
-        return out + rows.level[..., None]
+    def predict(tests: np.ndarray) -> np.ndarray:
+        at = np.concatenate([np.ones((len(tests), 1, tests.shape[2])), tests], axis=1)
+        distances = affine @ at
+        distances -= distances.min(1, keepdims=True)
+        weights = distances[:, None] * decay[..., None, None]
+        np.exp(np.maximum(weights, -300, out=weights), out=weights)
+        predictions, accurate = _from_moments(products[:, None] @ weights, at)
+        hard = np.argwhere(~accurate)
+        for b, v, t in (hard[some].T for some in pieces(len(hard), values[0].size)):
+            predictions[b, v, t] = _from_rows(values[b, 1:], weights[b, v, :, t] * real[b], tests[b, :, t])
+        return predictions
 
-    status = np.where(rows.count > q, OK, UNFITTABLE)
-    return GeneralFit(status=np.repeat(status[:, None], decay.shape[1], 1), predictor=predictor)
+    return predict
 
 
 def _from_moments(moments: np.ndarray, at: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -98,9 +100,8 @@ def _from_rows(values: np.ndarray, weights: np.ndarray, at: np.ndarray) -> np.nd
 
 def candidates(design: Design, settings: LocalLinear) -> np.ndarray:
     """From almost a global line down to 0.3·N^(−1/(q + 4)) of the points' typical distance from their mean."""
-    rows = read(design, settings.standardize)
-    count = np.maximum(rows.count, 1)
-    radius = np.sqrt(np.square(rows.points).sum((1, 2)) / count)
+    A = design.problem(settings.standardize)[0]
+    count, radius = np.maximum(design.count, 1), np.sqrt(np.square(A).sum((1, 2)))
     shares = np.geomspace(4, 0.3 * count ** (-1 / (len(design.features) + 4)), CANDIDATES, axis=1)
     return np.where(radius > 0, radius, 1)[:, None] * shares
 

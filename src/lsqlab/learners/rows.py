@@ -1,11 +1,15 @@
 """The training rows themselves, for the methods that moments cannot serve."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
+from lsqlab.learners.batch import pieces
 from lsqlab.learners.design import Design
 from lsqlab.learners.features import Features
+
+PIECE_VALUES = 2**18
 
 
 @dataclass(frozen=True)
@@ -26,10 +30,9 @@ class Rows:
     def count(self) -> np.ndarray:
         return self.real.sum(1)
 
-    def place(self, X: np.ndarray, sets: slice, tests: slice) -> np.ndarray:
-        """Some test inputs of X (M, p) or (B, M, p), on the scale of some sets' points: (sets, q, tests)."""
-        features = self.features(X[tests] if X.ndim == 2 else X[sets, tests])
-        return (features.mT - self.centre[sets].mT) / self.scales[sets].mT
+    def place(self, X: np.ndarray) -> np.ndarray:
+        """Test inputs (M, p) or (B, M, p) on the scale of the points, as (B, q, M)."""
+        return (self.features(X).mT - self.centre.mT) / self.scales.mT
 
 
 def read(design: Design, standardize: bool, centred: bool = True, sets: slice = slice(None)) -> Rows:
@@ -48,3 +51,26 @@ def read(design: Design, standardize: bool, centred: bool = True, sets: slice = 
     means += first
     points = values[..., :-1] / scales
     return Rows(points, values[..., -1], real, design.features, means[..., :-1], scales, means[..., -1])
+
+
+def predict_in_pieces(
+    design: Design,
+    standardize: bool,
+    values: np.ndarray,
+    kernel: Callable[[Rows, np.ndarray], Callable[[np.ndarray], np.ndarray]],
+    values_per_test: int,
+    X: np.ndarray,
+) -> np.ndarray:
+    """Predictions (B, V, M) at X, a few sets and test points at a time, for settings `values` (B, V).
+
+    kernel(rows, values) prepares some sets, and returns what predicts their y at placed test points.
+    """
+    out = np.empty((*values.shape, X.shape[-2]))
+    per_set = X.shape[-2] * values_per_test + design.batch.longest * len(design.features)
+    for sets in pieces(len(values), per_set, PIECE_VALUES):
+        rows = read(design, standardize, sets=sets)
+        predict = kernel(rows, values[sets])
+        for tests in pieces(X.shape[-2], values_per_test, PIECE_VALUES):
+            placed = rows.place(X[tests] if X.ndim == 2 else X[sets, tests])
+            out[sets, :, tests] = predict(placed) + rows.level[..., None]
+    return out

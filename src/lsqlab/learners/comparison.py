@@ -1,0 +1,237 @@
+"""Compare learners on one table: the same folds, the same rows, and every choice repeated in each fold."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from lsqlab.errors import InputError
+from lsqlab.learners.batch import ABSENT, ALWAYS, MEMORY_VALUES, Batch, Folded, Tables, pieces, spawn, table
+from lsqlab.learners.fitting import check_size, fit, footprint, held_out_errors
+from lsqlab.learners.protocol import DIVERGED, OK
+from lsqlab.learners.spec import LearnerSpec
+from lsqlab.linear.basis import factorise
+from lsqlab.linear.design import design_of
+from lsqlab.linear.folds import Folds
+from lsqlab.linear.validation import cross_validate
+
+Row = dict[str, str | int | float | bool | None]
+
+MAX_EXACT_TERMS = 15  # of the default subset selection
+MAX_VARIANT_ROWS = 60_000_000  # variants × rows
+MAX_FOLD_ROWS = 200_000_000  # folds in all repeats × rows
+
+
+@dataclass(eq=False)
+class _Score:
+    """One learner's squared errors (V, n), summed over repeats, and how many folds (V,) failed and how."""
+
+    spec: LearnerSpec
+    losses: np.ndarray
+    failed: np.ndarray
+    diverged: np.ndarray
+    reason: str | None = None
+    chooses: bool = False
+
+
+def default_specs(n_terms: int, n_columns: int, n_rows: int) -> list[LearnerSpec]:
+    """Least squares, and as many of ridge, the lasso and subset selection as can take a table of this size."""
+    selection = (
+        ("best subset", "best_subset") if n_terms <= MAX_EXACT_TERMS else ("forward selection", "forward")
+    )
+    methods = [("least squares", "least_squares"), ("ridge", "ridge"), ("lasso", "lasso"), selection]
+    specs = [
+        LearnerSpec.parse({"name": name, "method": method}) for name, method in methods[: 4 if n_terms else 1]
+    ]
+    return [
+        spec
+        for spec in specs
+        if not spec.implementation.too_large(spec.implementation.settings(), n_rows, n_columns, n_terms)
+    ]
+
+
+def compare(
+    specs: Sequence[LearnerSpec],
+    X: ArrayLike,
+    y: ArrayLike,
+    folds: Folds,
+    *,
+    names: Sequence[str] | None = None,
+    terms: Mapping[str, Sequence[int]] | None = None,
+    intercept: bool = True,
+    groups: ArrayLike | None = None,
+    times: ArrayLike | None = None,
+    seed: int = 0,
+) -> list[Row]:
+    """One row of learners.csv for each learner and variant. X (n, p) has no column of ones.
+
+    Rows that least squares cannot determine from a fold's training rows are left out for every learner,
+    unless those are fewer than the columns. A variant that fails in any fold has no `mse`. Without an
+    intercept, linear learners centre nothing, and standardise by the root mean square.
+    """
+    whole = table(X, y, names=names, terms=terms, intercept=intercept, groups=groups, times=times, seed=seed)
+    tables, variants = whole.tables, [len(spec.variants()) for spec in specs]
+    labels = _numbered(folds, tables.y.shape[1])
+    _check(specs, tables, labels)
+    scored, plain_losses, plain_failed = _least_squares(tables, folds, labels)
+    scores = [
+        _Score(spec, np.zeros((count, labels.shape[1])), np.zeros(count, int), np.zeros(count, int))
+        for spec, count in zip(specs, variants, strict=True)
+    ]
+    for score in scores:
+        if _is_plain(score.spec, tables):
+            score.losses[:], score.failed[:] = plain_losses, plain_failed
+    degree = max((np.max(spec.degree) for spec in specs), default=1)
+    for repeats, folded in _batches(whole, labels, folds.forward, tables.X.shape[2] * degree):
+        for score in scores:
+            if not _is_plain(score.spec, tables):
+                _add(score, folded, scored[repeats])
+    return _rows(scores, whole, scored.sum(0))
+
+
+def _numbered(folds: Folds, rows: int) -> np.ndarray:
+    """Labels (repeats, n) as the cells of a Folded batch: 1…K with no gaps, and ALWAYS if never predicted."""
+    if folds.labels.shape[1] != rows:
+        raise InputError(
+            f"The folds label {folds.labels.shape[1]} rows, not {rows}. Give a label for each row."
+        )
+    ranks = [np.unique(labels, return_inverse=True)[1] + (not folds.forward) for labels in folds.labels]
+    return np.array(ranks, np.int16 if folds.labels.max() < 30_000 else np.int32)
+
+
+def _check(specs: Sequence[LearnerSpec], tables: Tables, labels: np.ndarray) -> None:
+    rows, folds, variants = (
+        labels.shape[1],
+        int(labels.max(1).sum()),
+        sum(len(one.variants()) for one in specs),
+    )
+    for count, what, limit in (folds, "folds", MAX_FOLD_ROWS), (variants, "variants", MAX_VARIANT_ROWS):
+        if count * rows > limit:
+            raise InputError(
+                f"Learners cannot be compared in {count:,} {what} on {rows:,} rows. Use at most {limit // rows:,}."
+            )
+    for spec in specs:
+        terms = tables.select(spec.terms)
+        check_size(spec, rows, sum(map(len, terms)), len(terms))
+        spec.load_class()
+
+
+def _is_plain(spec: LearnerSpec, tables: Tables) -> bool:
+    """Whether this is the table's own least squares fit."""
+    columns = sum(map(len, tables.select(spec.terms)))
+    return spec.method == "least_squares" and spec.degree == 1 and columns == tables.X.shape[2]
+
+
+def _least_squares(tables: Tables, folds: Folds, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray, int]:
+    """The rows (repeats, n) to score, and the losses (n,) and failed folds of the table's own fit."""
+    X, y, held_out = tables.X[0], tables.y[0], labels != ALWAYS
+    width, failed = X.shape[1] + tables.intercept, 0
+    if width > len(y):
+        return held_out, np.zeros(len(y)), int(labels.max(1).sum())
+    residuals = cross_validate(factorise(design_of(X, y, tables.intercept)), folds).residuals
+    scored = ~np.isnan(residuals)
+    for repeat, cells in enumerate(labels):
+        sizes = np.bincount(cells)
+        training = np.cumsum(sizes) - sizes if folds.forward else len(y) - sizes
+        short = (training < width) & (np.bincount(cells, held_out[repeat] & ~scored[repeat]) > 0)
+        scored[repeat] |= short[cells]
+        failed += int(short.sum())
+    if not scored.any():
+        return held_out, np.zeros(len(y)), int(labels.max(1).sum())
+    return scored, np.nansum(residuals**2, axis=0), failed
+
+
+def _batches(
+    whole: Batch, labels: np.ndarray, forward: bool, features: int
+) -> Iterator[tuple[np.ndarray, Folded]]:
+    """All folds, as many at a time as memory allows: several whole repeats, or a part of one."""
+    each, counts = footprint(labels.shape[1], features), labels.max(1)
+    for count in np.unique(counts).tolist():
+        alike = np.flatnonzero(counts == count)
+        for repeats in (alike[some] for some in pieces(len(alike), count * each, MEMORY_VALUES)):
+            for some in pieces(count, each, MEMORY_VALUES):
+                cells = np.maximum(labels[repeats] - some.start, ALWAYS)
+                cells[labels[repeats] > some.stop] = ABSENT if forward else ALWAYS
+                seeds = spawn(spawn(whole.seeds, repeats)[:, None], np.arange(some.start, some.stop)).ravel()
+                source, parents = np.zeros(len(seeds), int), np.zeros(len(repeats), int)
+                yield (
+                    repeats,
+                    Folded(whole.tables, source, seeds, parents=parents, labels=cells, forward=forward),
+                )
+
+
+def _add(score: _Score, folded: Folded, scored: np.ndarray) -> None:
+    fitted = fit(score.spec, folded)
+    with np.errstate(over="ignore", invalid="ignore"):
+        errors, rows, real = held_out_errors(fitted, folded)
+        real = real & scored[np.arange(len(folded))[:, None] // folded.folds, rows]
+        np.copyto(np.square(errors, out=errors), 0, where=~real[:, None])
+    failed = ~np.isfinite(errors.sum(2))
+    score.failed += failed.sum(0)
+    score.diverged += (failed & np.isin(fitted.status, (OK, DIVERGED))).sum(0)
+    score.reason = score.reason or fitted.reason
+    score.chooses = fitted.chosen is not None or fitted.kept is not None
+    for variant, losses in enumerate(score.losses):
+        np.add.at(losses, rows.ravel(), errors[:, variant].ravel())
+
+
+def _rows(scores: list[_Score], whole: Batch, counts: np.ndarray) -> list[Row]:
+    """`counts` (n,) is how often each row was scored."""
+    tables, total = whole.tables, int(counts.sum())
+    listed = dict.fromkeys(key for score in scores for key in score.spec.variants()[0])
+    rows: list[dict[str, Any]] = []
+    losses, plain = [], []
+    for score in scores:
+        spec = score.spec
+        final = fit(spec, whole) if score.chooses else None
+        for place, variant in enumerate(spec.variants()):
+            failed = int(score.failed[place])
+            row = {"learner": spec.name, **listed, **variant, "method": spec.method}
+            row["mse"] = None if failed else float(score.losses[place].sum() / total)
+            row |= {"rows": 0 if failed else int(np.count_nonzero(counts)), "failed_folds": failed}
+            row |= dict.fromkeys(("difference", "difference_se", "against", "tuned", "chosen", "kept"))
+            row["note"] = _note(score, place) if failed else None
+            if final is not None and final.status[0, place] == OK:
+                if final.chosen is not None and not np.isnan(value := float(final.chosen[0, place])):
+                    row |= {
+                        "tuned": spec.implementation.path,
+                        "chosen": int(value) if value.is_integer() else value,
+                    }
+                if final.kept is not None:
+                    kept = [name for name, term in tables.terms.items() if final.kept[0, place, term].any()]
+                    row["kept"] = ", ".join(kept) or "(none)"
+            if not failed:
+                losses.append((row, score.losses[place], variant))
+                plain.append(_is_plain(spec, tables))
+            rows.append(row)
+    if losses:
+        base, base_losses, variant = (
+            losses[plain.index(True)] if any(plain) else min(losses, key=lambda one: one[0]["mse"])
+        )
+        against = ", ".join([base["learner"], *(f"{key} {value}" for key, value in variant.items())])
+        for row, own, _ in losses:
+            difference, error = _paired(own - base_losses, counts, tables.groups)
+            row |= {"difference": difference, "difference_se": error, "against": against}
+    return rows
+
+
+def _note(score: _Score, place: int) -> str:
+    if score.diverged[place]:
+        return "diverged"
+    return f"cannot be fitted: {score.reason or 'too few training rows, or too few terms for its settings'}"
+
+
+def _paired(
+    differences: np.ndarray, counts: np.ndarray, groups: np.ndarray | None
+) -> tuple[float, float | None]:
+    """The mean difference per prediction, and its standard error with rows, or groups, as the units.
+
+    Folds share training rows, so this understates the uncertainty, and is no basis for an interval.
+    """
+    if groups is not None:
+        differences, counts = np.bincount(groups, differences), np.bincount(groups, counts)
+    units, mean = np.count_nonzero(counts), differences.sum() / counts.sum()
+    spread = np.square(differences - mean * counts).sum()
+    return float(mean), float(np.sqrt(spread * units / (units - 1)) / counts.sum()) if units > 1 else None
