@@ -128,6 +128,7 @@ def test_a_workbook_and_parquet_read_back_the_same(read, seed, start, title):
         "x,y\n1,2,\n2,4,\n3,7,\n",
         "x,y,\n1,2\n2,4\n3,7",
         "x,y,,\n1,2,,\n2,4,,\n3,7,,\n,,,\n",
+        "# x y\n1 2\n2 4\n3 7\n",
         "sep=;\nx;y\n1;2\n2;4\n3;7\n",
         '"x" "y"\n"7" 1 2\n"5" 2 4\n"9" 3 7\n',
         '"x","y"\n"1",1,2\n"2",2,4\n"3",3,7\n',

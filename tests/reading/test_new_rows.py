@@ -36,6 +36,11 @@ def test_a_row_that_cannot_be_predicted_gets_a_reason_and_keeps_its_place(read):
     assert table.new_names == [row.split(",")[0] for row in rows]
 
 
+def test_an_empty_line_in_a_single_column_is_a_row_without_its_input(read):
+    table = read(TRAINING, new="x\n1\n\n2\n\n", formula="y ~ x")
+    assert table.new_reasons == [None, "x is missing", None]
+
+
 def test_a_label_seen_only_in_a_row_that_was_left_out_is_unseen(read):
     table = read(TRAINING + "n,1,d,True,\n", new="g\nd\n", formula="y ~ g")
     assert table.new_reasons == ["g is 'd', which is an unseen label"]

@@ -118,6 +118,8 @@ def _spline(factor: Factor, x: np.ndarray) -> Callable[[np.ndarray], np.ndarray]
     if factor.basis == "ns" and "df" in options:
         knots = np.quantile(x, np.linspace(0, 1, options.pop("df") + 1))
         options["knots"] = np.unique([x.min(), *knots])[1:-1].tolist()
+    if factor.basis != "bs" and options.get("knots") == []:
+        raise InputError(f"{factor.text} has no knot inside the range of its values. Give it `knots`.")
     spline = basis_spline if factor.basis == "bs" else natural_cubic_spline
     if factor.basis != "bs":  # Without it a natural spline would span the intercept.
         options["constraints"] = "center"

@@ -32,6 +32,7 @@ from lsqlab.reading.grid import (
 SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
 ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "cp1252": "Windows-1252"}
 BLOCK = 1 << 22
+TWO_WORDS = r"[^\W\d] [^\W\d]"
 MAX_CELL_LENGTH = 10_000_000
 NOT_A_TABLE = "the file is not a table. Save it as CSV, Excel or Parquet, or set `encoding` if it is text."
 
@@ -65,6 +66,8 @@ def read_delimited(path: Path, wanted: Sequence[str], encoding: str | None) -> G
     form = (
         f"{ENCODINGS.get(encoding, encoding)} text separated by {SEPARATORS[layout.separator]}, "
         f"with the header on line {layout.first_line}"
+        + ", which has no cell above the row names"
+        * (len(names) > len(layout.header.names))
     )
     return Grid(names, cells, lines, form, ragged, layout.separator)
 
@@ -114,7 +117,9 @@ def _layout(head: list[str], wanted: Sequence[str]) -> Layout:
         head = ["\n", *head[1:]]
     layouts = []
     for separator in declared[1] if declared else SEPARATORS:
-        ends, rows = zip(*_records(head, separator), strict=True)
+        # NumPy's savetxt writes the header as a comment.
+        lines = [line.removeprefix("# ") if separator == " " else line for line in head]
+        ends, rows = zip(*_records(lines, separator), strict=True)
         header = find_header(rows, wanted)
         below = [row for row in rows[header.index + 1 :] if extent(row)][:ROWS_SAMPLED]
         layouts.append(Layout(separator, header, [0, *ends][header.index] + 1, ends[header.index], below))
@@ -133,6 +138,8 @@ def _has_row_names(layout: Layout, head: list[str]) -> bool:
         return False
     if "".join(head[layout.last_line :]).lstrip().startswith('"'):
         return True
+    if layout.separator == " " and all(re.search(TWO_WORDS, " ".join(row)) for row in longer):
+        return False
     if all(first.isdecimal() for first in firsts):
         return layout.separator != "," and firsts == sorted(firsts, key=int)
     return layout.separator != "," and not any(map(starts_as_a_number, firsts))
@@ -182,7 +189,7 @@ def _any_block(
     block: list[str], file: TextIO, line: int, layout: Layout, width: int, ragged: dict[int, int]
 ) -> tuple[list[pa.Array], np.ndarray, int]:
     """Rows of any length. A last row with a line break between quotes reads on into `file`."""
-    size, least = len(block), width - len(layout.header.names) + extent(layout.header.names)
+    size, named = len(block), width - len(layout.header.names) + extent(layout.header.names)
 
     def reading_on() -> Iterator[str]:
         for more in file:
@@ -194,11 +201,11 @@ def _any_block(
         if end > start + 1 or (end >= size and '"' in block[start]):
             _refuse_an_open_quote(block[start:end], layout.separator, line + start + 1)
         if len(row) != width and (filled := extent(row)):
-            if filled > width or len(row) < least:
-                ragged[line + start + 1] = filled if filled > width else len(row)
+            if len(row) < named or (len(row) > width and filled > named):
+                ragged[line + start + 1] = max(filled, width + 1) if len(row) > width else len(row)
             row = (row + [""] * width)[:width]
-        if len(row) == width:
-            rows.append(row)
+        if len(row) == width or width == 1:  # In a single column, an empty line is an empty cell.
+            rows.append(row[:width] or [""])
             starts.append(line + start + 1)
         if (start := end) >= size:
             break
@@ -207,12 +214,9 @@ def _any_block(
 
 def _refuse_an_open_quote(lines: list[str], separator: str, line: int) -> None:
     """A quote that is never closed would swallow the rows below it."""
+    unpadded = lines if separator == " " else [re.sub('" +', '"', each) for each in lines]
     try:
-        list(
-            _records(
-                (re.sub('" +', '"', each) if separator != " " else each for each in lines), separator, True
-            )
-        )
+        list(_records(unpadded, separator, strict=True))
     except csv.Error:
         raise InputError(
             f'line {line:,} opens a quote (") that is not closed. Close it or remove it.'

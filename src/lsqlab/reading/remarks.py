@@ -49,6 +49,7 @@ def find_short_rows(grid: Grid, rows: np.ndarray) -> dict[int, str]:
             fix = f"Put quotes around a cell that holds {grid.separator!r}, or name every column."
         elif len(short) > max(1, MAX_SHORT_SHARE * len(rows)):
             fix = f"{counted(len(short), 'row')} do not fit. Give every row a cell for each name."
+            fix += " Put quotes around a name that holds a space." * (grid.separator == " ")
         else:
             continue
         raise InputError(f"line {grid.lines[index]:,} {reason}: {_quoted(grid.row(index))}. {fix}")

@@ -64,7 +64,7 @@ class Table:
             values = recoded(values, days)
         bad = self.observations[(~np.isfinite(values) & ~column.missing)[self.observations]]
         if len(bad):
-            cell, more = column.cell(bad[0]), f", and {len(bad) - 1:,} more such cells" * (len(bad) > 1)
+            cell, more = column.cell(bad[0]), f" and {len(bad) - 1:,} more like it" * (len(bad) > 1)
             found = f"column {name!r} has {cell!r} in {self.place(bad[0])}{more}"
             if np.isinf(values[bad[0]]):
                 raise InputError(f"{found}. An infinity cannot be fitted: correct it, or empty the cell.")
@@ -112,6 +112,7 @@ def column_names(grid: Grid) -> dict[str, int]:
 
 
 def read_table(path: Path, wanted: Sequence[str], study: TableStudy) -> Table:
+    pa.set_memory_pool(pa.system_memory_pool())  # Arrow's own would keep what it frees from NumPy.
     grid = read_grid(path, wanted, study.sheet, study.encoding)
     names = column_names(grid)
     _refuse_without_a_header(names, wanted)
