@@ -1,4 +1,4 @@
-# Minor versions are pinned here. After a change, run `./run --relock` to refresh locks/.
+# Minor versions are pinned here. After a change, run locks/update.
 name: lsqlab
 channels:
   - conda-forge
@@ -7,8 +7,8 @@ dependencies:
   - python=3.13
   - quarto=1.9
   - charset-normalizer=3.5
-  - filelock=4.2
   - formulaic=1.2
+  - jinja2=3.1
   - matplotlib-base=3.11
   - numpy=2.5
   - pandas=3.0
@@ -19,6 +19,7 @@ dependencies:
   - pyyaml=6.0
   - scipy=1.18
   - tqdm=4.70
+  - packaging=25.0 # the newest that Snakemake accepts
   # Building, tests and benchmarks
   - editables=0.6
   - hatchling=1.32
@@ -32,3 +33,10 @@ dependencies:
   - threadpoolctl=3.7
   - xlsxwriter=3.2
   - pip=26.2
+  - pip:
+      - snakemake==9.27.*
+      - snakemake-executor-plugin-slurm==2.8.*
+      - cvmatrix==3.2.*
+      - mlxtend==0.25.*
+      - playwright==1.66.*
+      - --editable .

@@ -3,6 +3,12 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+NO_QUARTO = (
+    "Quarto, which renders the page, was not found. Install it from https://quarto.org or with "
+    "`pip install quarto-cli`, or activate the conda environment that has it. For the tables alone, "
+    "add --no-report (in Snakemake, ask for the target `numbers`)."
+)
+
 
 class InputError(ValueError):
     """A mistake in a config, a file or an argument. The message names the cause and the fix."""

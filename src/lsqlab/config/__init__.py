@@ -1,0 +1,1 @@
+"""The config as typed models: the one place for defaults and limits."""

@@ -1,0 +1,5 @@
+# Snakemake loads this profile by itself.
+# lsqlab holds a lock of the operating system's instead, so that a killed run needs no unlocking.
+nolock: true
+rerun-incomplete: true
+scheduler: greedy

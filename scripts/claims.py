@@ -1,0 +1,17 @@
+"""Recompute what the portfolio prints."""
+
+from lsqlab.job import Job, run
+from lsqlab.prepared import Prepared
+from lsqlab.records import RESULTS
+from lsqlab.results import write_table
+from lsqlab.tables.claims import ledger
+
+
+def main(job: Job) -> None:
+    claims, tables = ledger(Prepared.load(job.prepared / "published"), job.settings["seed"])
+    write_table(job.output(RESULTS / "claims.csv"), claims)
+    job.write(tables)
+
+
+if __name__ == "__main__":
+    run(main)

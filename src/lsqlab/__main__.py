@@ -1,0 +1,3 @@
+from lsqlab.cli import main
+
+main()

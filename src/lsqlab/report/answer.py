@@ -1,0 +1,41 @@
+"""What a table study found, picked out of its tables for the page and the terminal."""
+
+from dataclasses import dataclass
+
+from lsqlab.report.study import StudyResults, having, one
+from lsqlab.results import Row
+
+NOTABLE_CHANGE = 0.01  # of the mean squared error
+STANDARD_ERRORS = 2
+
+
+@dataclass(frozen=True)
+class Answer:
+    error: Row | None
+    """The best-founded row of cv.csv; None where least squares predicts too few rows to be judged."""
+    full_mse: float | None
+    """The error that the rows of drop.csv are changes from."""
+    needed: list[Row]
+    """Inputs without which the error is notably higher, the most needed first."""
+    spare: list[Row]
+    best: Row | None
+    """The learner with the lowest error."""
+    clearly_better: bool
+    """Whether it beats least squares by more than the rows' own scatter explains."""
+
+
+def answer(study: StudyResults) -> Answer:
+    errors = [row for row in having(study["cv"], "mse") if row["method"] != "holdout"]
+    error = one(errors, method="nested") or next(iter(errors), None)
+    if error and error["scheme"] != "time" and 2 * error["rows"] < study["fit"][0]["rows_used"]:
+        error = None
+    drops = [row for row in having(study["drop"], "change") if error and row["term"] != "Intercept"]
+    drops.sort(key=lambda row: -row["change"])
+    full = drops[0]["mse"] - drops[0]["change"] if drops else None
+    # In an exact fit all errors are rounding, so a change must also be notable beside the target's variance.
+    floor = max(NOTABLE_CHANGE * (full or 0), 1e-12 * error["baseline_mse"]) if error else 0
+    needed = [row for row in drops if row["change"] > floor]
+    best = min(having(study["learners"], "mse"), key=lambda row: row["mse"], default=None)
+    spread = best.get("difference_se") if best else None
+    clearly = bool(best and error and spread and -best["difference"] > max(STANDARD_ERRORS * spread, floor))
+    return Answer(error, full, needed, drops[len(needed) :], best, clearly)

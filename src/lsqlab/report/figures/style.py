@@ -1,0 +1,112 @@
+"""What all figures share: colours, sizes, axes, and a file whose bytes are the same every time."""
+
+import math
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
+
+from lsqlab.report.numbers import setting
+
+# After Okabe and Ito, and Tol: a colour-blind reader can tell these apart, and the markers help further.
+PALETTE = ("#7f7f7f", "#e69f00", "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#56b4e9", "#332288", "#882255")
+GREY, AMBER, BLUE, RED, GREEN = PALETTE[:5]
+INK, PALE = "#1c2430", "#c9cfd6"
+MARKERS = "so^DvPX<>"
+WIDTH = 7.4  # inches
+MAX_LABEL = 44
+MAX_VECTOR_POINTS = 500
+
+
+def use_style() -> None:
+    matplotlib.rcdefaults()  # A user's matplotlibrc must not change the results.
+    matplotlib.rcParams.update(
+        {
+            "font.size": 10.5,
+            "font.sans-serif": ["DejaVu Sans"],
+            "text.parse_math": False,  # so that a name with $ stays text
+            "axes.titlesize": "medium",
+            "axes.titley": 1.0,
+            "axes.spines.top": False,
+            "axes.spines.right": False,
+            "axes.edgecolor": "#55606e",
+            "axes.formatter.limits": (-4, 7),
+            "axes.formatter.useoffset": False,
+            "lines.markersize": 4.5,
+            "legend.frameon": False,
+            "legend.fontsize": 9.5,
+            "svg.fonttype": "none",
+            "svg.hashsalt": "lsqlab",
+        }
+    )
+
+
+def save(figure: Figure, path: Path) -> None:
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph")  # The reader's own fonts draw the text.
+        figure.savefig(path, dpi=160, metadata={"Date": None, "Creator": None})
+
+
+def panels(count: int = 1, height: float = 3.2, across: int = 3, **shared: Any) -> tuple[Figure, list[Axes]]:
+    """`height` is each row's. Four panels make a square."""
+    columns = 2 if count == 4 and across == 3 else min(count, across)
+    rows = math.ceil(count / columns)
+    figure = Figure((WIDTH, 0.5 + (height - 0.5) * rows), layout="constrained")
+    axes = list(figure.subplots(rows, columns, squeeze=False, **shared).flat)
+    for spare in axes[count:]:
+        spare.remove()
+    return figure, axes[:count]
+
+
+def label(text: object, most: int = MAX_LABEL) -> str:
+    plain = "".join(character if character.isprintable() else " " for character in str(text))
+    return plain if len(plain) <= most else f"{plain[: most // 2]}…{plain[1 - most // 2 :]}"
+
+
+def column(rows: Sequence[dict[str, Any]], name: str) -> list[float]:
+    return [math.nan if row.get(name) is None else row[name] for row in rows]
+
+
+def look(place: int) -> dict[str, Any]:
+    return {"color": PALETTE[place % len(PALETTE)], "marker": MARKERS[(place + place // 9) % len(MARKERS)]}
+
+
+def dots(axes: Axes, x: Sequence[float], y: Sequence[float], **style: Any) -> None:
+    many = len(x) > MAX_VECTOR_POINTS
+    plain = {"color": BLUE, "marker": "o", "alpha": 0.3 if many else 0.7, "markersize": 2.8 if many else 4.5}
+    axes.plot(x, y, linestyle="", markeredgewidth=0, rasterized=many, **plain | style)
+
+
+def rows_named(axes: Axes, names: Sequence[object]) -> None:
+    """One row for each name, from the top down."""
+    axes.set_yticks(range(len(names)), [label(name, 34) for name in names])
+    axes.set_ylim(len(names) - 0.4, -0.6)
+    axes.tick_params(axis="y", length=0)
+
+
+def logarithmic(axis: Axis, values: Sequence[float]) -> None:
+    """Plain numbers on the ticks of an axis that is logarithmic and spans these values."""
+    decades = math.log10(max(values)) - math.log10(min(values))
+    axis.set_major_locator(LogLocator(subs=(1, 2, 5) if decades < 1.6 else (1,), numticks=6))
+    axis.set_minor_locator(NullLocator())
+    axis.set_major_formatter(FuncFormatter(lambda value, _: setting(float(value))))
+
+
+def legend(figure: Figure, across: int = 4) -> None:
+    """One legend above all panels, with each label once."""
+    found = {
+        str(artist.get_label()): artist
+        for axes in figure.axes
+        for artist in (*axes.lines, *axes.collections, *axes.patches, *axes.containers)
+        if not str(artist.get_label()).startswith(("_child", "_nolegend", "_container"))
+    }
+    if found:
+        across = min(across, max(1, 84 // (max(map(len, found)) + 7)))
+        figure.set_figheight(figure.get_figheight() + 0.24 * math.ceil(len(found) / across))
+        figure.legend(found.values(), found, loc="outside upper center", ncols=across)

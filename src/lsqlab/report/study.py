@@ -1,0 +1,49 @@
+"""One study as the page sees it: its settings and its result tables."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from lsqlab.results import Row, read_table
+
+
+@dataclass(frozen=True)
+class StudyResults:
+    """`study["cv"]` is the rows of its cv.csv, and is empty if there is no such file."""
+
+    settings: dict[str, Any]
+    results: Path
+    _tables: dict[str, list[Row]] = field(default_factory=dict, repr=False)
+
+    @property
+    def name(self) -> str:
+        return self.settings["name"]
+
+    @property
+    def folder(self) -> Path:
+        return self.results / self.name
+
+    @property
+    def claims(self) -> list[Row]:
+        return read_table(self.results / "claims.csv")
+
+    def __getitem__(self, table: str) -> list[Row]:
+        if table not in self._tables:
+            self._tables[table] = read_table(self.folder / f"{table}.csv")
+        return self._tables[table]
+
+
+def where(rows: list[Row], /, **wanted: Any) -> list[Row]:
+    return [row for row in rows if all(row.get(key) == value for key, value in wanted.items())]
+
+
+def having(rows: list[Row], column: str) -> list[Row]:
+    return [row for row in rows if row.get(column) is not None]
+
+
+def one(rows: list[Row], /, **wanted: Any) -> Row | None:
+    return next(iter(where(rows, **wanted)), None)
+
+
+def distinct(rows: list[Row], column: str) -> list[Any]:
+    return list(dict.fromkeys(row.get(column) for row in rows))

@@ -1,0 +1,81 @@
+"""Result tables as tidy CSV, at full precision."""
+
+import csv
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+Row = dict[str, Any]
+
+# A spreadsheet runs a cell that starts like this, unless an apostrophe goes first.
+FORMULA = re.compile(r"'*[=+\-@\t\r]")
+# Columns that hold names, which stay text even where they look like numbers.
+NAMES = {
+    "term",
+    "terms",
+    "learner",
+    "label",
+    "other",
+    "column",
+    "name",
+    "input",
+    "target",
+    "digest",
+    "response",
+    "against",
+}
+
+
+def rows_of(columns: Mapping[str, Any]) -> list[Row]:
+    """Columns of equal length as rows."""
+    return [dict(zip(columns, values, strict=True)) for values in zip(*columns.values(), strict=True)]
+
+
+def write_table(path: Path, rows: Sequence[Mapping[str, Any]]) -> None:
+    columns = list({column: None for row in rows for column in row})
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(map(_cell, columns))
+        writer.writerows([_cell(row.get(column)) for column in columns] for row in rows)
+
+
+def read_cells(path: Path) -> list[list[str]]:
+    """The header and the rows as text, without the apostrophes that `write_table` added."""
+    with path.open(encoding="utf-8", newline="") as file:
+        return [
+            [cell[1:] if cell[:1] == "'" and FORMULA.match(cell) else cell for cell in line]
+            for line in csv.reader(file)
+        ]
+
+
+def read_table(path: Path) -> list[Row]:
+    """The rows with their values typed. A table without rows has no file."""
+    if not path.exists():
+        return []
+    header, *lines = read_cells(path)
+    return [
+        {
+            key: (cell or None) if key in NAMES else _value(cell)
+            for key, cell in zip(header, line, strict=True)
+        }
+        for line in lines
+    ]
+
+
+def _cell(value: Any) -> str:
+    if hasattr(value, "item"):  # a NumPy scalar
+        value = value.item()
+    if value is None or value != value:
+        return ""
+    if isinstance(value, str):
+        return f"'{value}" if FORMULA.match(value) else value
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def _value(cell: str) -> Any:
+    if re.fullmatch(r"-?\d+", cell):
+        return int(cell)
+    if re.fullmatch(r"-?(\d+(\.\d+)?(e[-+]\d+)?|inf)", cell):
+        return float(cell)
+    return {"": None, "true": True, "false": False}.get(cell, cell)

@@ -1,0 +1,1 @@
+"""The table study: from a prepared design to the rows of its result tables."""

@@ -1,0 +1,63 @@
+"""The folds of a study. Every job asks here, so that all errors respect the same groups or order."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from lsqlab.errors import InputError
+from lsqlab.linear.folds import Folds, forward, grouped, shuffled
+from lsqlab.prepared import Prepared
+
+FOLDS = 10
+MOST_REPEATS = 5
+WORK = 2_000_000  # rows × columns² × repeats, which sets the repeats of larger tables
+
+
+@dataclass(frozen=True)
+class Resampling:
+    seed: int
+    folds: int | None = None
+    repeats: int | None = None
+    holdout: float | str | None = None
+
+    def kfold(self, data: Prepared) -> Folds:
+        n, p = data.X.shape
+        k = self.folds or min(FOLDS, n)
+        if k > n:
+            raise InputError(f"folds is {k}, but only {n} rows are used. Choose from 2 to {n}.")
+        if data.times is not None:
+            # A fit to hardly more rows than terms would say little about the fit to all of them.
+            return Folds(forward(data.times, k, first=min(3 * (p + 1), n // 2)), forward=True)
+        repeats = self.repeats or int(np.clip(WORK // (n * (p + 1) ** 2), 1, MOST_REPEATS))
+        if data.groups is not None:
+            return Folds(grouped(data.groups, k, repeats, self.seed))
+        return Folds(shuffled(n, k, repeats, self.seed))
+
+    def held_out(self, data: Prepared) -> Folds | None:
+        """The holdout split. Raises InputError where it cannot respect the groups or the order."""
+        if isinstance(self.holdout, float):
+            held = self._share(data, self.holdout)
+        elif data.holdout is not None:
+            held = data.holdout
+        else:
+            return None
+        if data.groups is not None and np.isin(data.groups[held], data.groups[~held]).any():
+            raise InputError("the holdout splits a group between training and testing.")
+        if data.times is not None and data.times[held].min() <= data.times[~held].max():
+            raise InputError("the holdout's rows are not all later than the training rows.")
+        return Folds(held, forward=True)
+
+    def _share(self, data: Prepared, share: float) -> np.ndarray:
+        """The latest rows, random groups or random rows, as near to the share as whole ones allow."""
+        n, rng = len(data.y), np.random.default_rng([self.seed, 1])
+        order = rng.permutation(n)
+        if data.times is not None:
+            order = -np.unique(data.times, return_inverse=True)[1]
+        elif data.groups is not None:
+            order = rng.permutation(data.groups.max() + 1)[data.groups]
+        units, sizes = np.unique(order, return_counts=True)
+        return order <= units[np.abs(np.cumsum(sizes)[:-1] - share * n).argmin()]
+
+
+def scheme(data: Prepared) -> str:
+    return "time" if data.times is not None else "groups" if data.groups is not None else "rows"

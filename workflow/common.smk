@@ -1,0 +1,99 @@
+"""Load the config, plan its jobs, and give the rules what they share.
+
+lsqlab.workflow.plan says which jobs there are and which others each needs. A rule says what its job writes.
+"""
+
+import os
+import shlex
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+from snakemake.io import apply_wildcards
+
+from lsqlab.config.load import Config, read_config
+from lsqlab.errors import InputError
+from lsqlab.job import marked
+from lsqlab.records import stamp
+from lsqlab.workflow import folder
+from lsqlab.workflow.plan import PRESENTATION, Plan
+
+HOME = Path(workflow.basedir)
+ENVIRONMENT = str(HOME / "environment.yml")
+
+
+@contextmanager
+def plain_errors():
+    try:
+        yield
+    except (InputError, OSError) as error:
+        sys.exit(marked(f"error: {error}"))
+
+
+def load_plan():
+    """A config given with --configfile replaces the default one, and inherits nothing from it."""
+    given, base = {}, HOME
+    for path in workflow.overwrite_configfiles or [HOME / "config.yaml"]:
+        content = read_config(path)
+        given |= content
+        base = path.parent if "studies" in content else base
+    given |= workflow.config_settings.config or {}
+    copies = os.environ.get("LSQLAB_COPIES")
+    return Plan(Config.parse(given), base, Path(copies) if copies else None)
+
+
+with plain_errors():
+    plan = load_plan()
+    if workflow.is_main_process:
+        if not workflow.output_settings.dryrun:
+            folder.lock(Path.cwd())
+        folder.audit(plan, workflow.output_settings.dryrun)
+
+# The rules' commands name these rather than paths, so that a moved installation reruns nothing.
+os.environ.update(LSQLAB_PYTHON=sys.executable, LSQLAB_SCRIPTS=str(HOME / "scripts"))
+# One thread fixes the order of every sum, and so the bytes, whatever --cores is.
+RUN = (
+    "OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 VECLIB_MAXIMUM_THREADS=1 PYTHONUTF8=1 "
+    'exec "$LSQLAB_PYTHON" -P "$LSQLAB_SCRIPTS"/{params.job[rule]}.py {params.job[name]:q}'
+)
+
+
+wildcard_constraints:
+    study="[^/]+",
+    cell="[0-9a-f]+",
+
+
+def planned(rule, wildcards):
+    return plan.jobs["/".join([rule, *wildcards])]
+
+
+def needs(rule):
+    return lambda wildcards: [str(stamp(name)) for name in planned(rule, wildcards).needs]
+
+
+def job(rule):
+    """One plain dict, which Snakemake compares whole with the last run's."""
+
+    def param(wildcards):
+        found = planned(rule, wildcards)
+        return {"rule": rule, "name": found.name, "fingerprint": found.fingerprint}
+
+    return param
+
+
+def done(name):
+    return str(stamp(name))
+
+
+def outputs_of(found):
+    wildcards = dict(zip(["study", "cell"], found.name.split("/")[1:]))
+    return [apply_wildcards(str(file), wildcards) for file in workflow.get_rule(found.rule).output]
+
+
+def everything(but=()):
+    return [file for found in plan.jobs.values() if found.rule not in but for file in outputs_of(found)]
+
+
+def begin():
+    with plain_errors():
+        folder.begin(plan, [file for file in everything() if file.startswith("results")])
