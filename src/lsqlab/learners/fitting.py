@@ -130,7 +130,7 @@ def _choose(method: Method, design: Design, settings: Any) -> np.ndarray:
         errors = _held_out_squares(fitted, inner)
     errors = np.where(np.isnan(errors), np.inf, errors)
     rounding = 1e-22 * np.where(errors[:, :1] < np.inf, errors[:, :1], 0)
-    lowest = errors <= errors.min(1, keepdims=True) * (1 + 1e-10) + rounding
+    lowest = errors <= errors.min(1, keepdims=True) * (1 + 1e-13) + rounding
     return np.take_along_axis(candidates, lowest.argmax(1)[:, None], 1)
 
 

@@ -32,49 +32,75 @@ def fit(design: Design, settings: KNN, k: np.ndarray) -> GeneralFit:
 
 
 def _kernel(rows: Rows, k: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
-    """With x in units of the farthest row, ‖x − t‖² = [−2x, 1, ‖x‖²]·[t, ‖t‖², 1]. Padding is far away."""
-    near = np.vecdot(rows.points, rows.points)[..., None]
-    unit = np.where(near.any(1), near.max(1), 1)[..., None]
-    terms = np.concatenate([-2 * rows.points / np.sqrt(unit), np.ones_like(near), near / unit], axis=2)
-    terms[~rows.real, -1] = 1e30
-    # Single precision leaves room for the numbers of a few rows only.
-    precision = np.float32 if near.shape[1] <= 256 else np.float64
-    return partial(_average, rows, k, np.ascontiguousarray(terms.mT, precision), unit)
+    """With x in units of the farthest row, ‖x − t‖² = [t, ‖t‖², 1]·[−2x, 1, ‖x‖²]: one matrix product.
 
-
-def _average(rows: Rows, k: np.ndarray, terms: np.ndarray, unit: np.ndarray, tests: np.ndarray) -> np.ndarray:
-    """Means (B, V, M) of y over the k (B, V) nearest rows to each of the tests (B, q, M).
-
-    With the row's number in the last bits of its squared distance, one sort of integers ranks the rows.
-    Where rounding could hide a tie or a swap at the k-th place, `_exact` decides.
+    That ranks the rows roughly. Where its rounding could hide a tie or a swap at the k-th place, `_exact`
+    decides, so the precision affects only the speed.
     """
     points, y, real = rows.points, rows.y, rows.real
     count, size, q = points.shape
-    real_type, whole_type = terms.dtype, np.dtype(f"i{terms.itemsize}")
-    far = np.square(tests).sum(1, keepdims=True) / unit
-    left = np.concatenate([tests / np.sqrt(unit), far, np.ones_like(far)], axis=1)
-    with np.errstate(over="ignore", invalid="ignore"):
-        keys = (left.astype(real_type).mT @ terms).view(whole_type)
-        low = (1 << (size - 1).bit_length()) - 1
-        keys &= ~low
-        keys |= np.arange(size, dtype=whole_type)
-        keys.sort()
-        # Places run along axis 1 from here on, so that each step works on whole rows of tests.
-        keys, each = np.ascontiguousarray(keys[..., : k.max() + 1].mT), np.arange(count)[:, None]
-        sums = y.take((keys[:, : k.max()] & low) + each[..., None] * size)
-        for place in range(1, sums.shape[1]):
+    each, most = np.arange(count)[:, None], int(k.max())
+    near = np.vecdot(points, points)[:, None]
+    unit = np.where(near.any(2), near.max(2), 1)[..., None]
+    terms = np.concatenate([-2 * points.mT / np.sqrt(unit), np.ones_like(near), near / unit], axis=1)
+    terms[:, -1][~real] = 1e30
+    nearest = _by_minima if (most + 1) * (400 + size) < 25 * size else _by_sorting
+    crowded = size > 150**q or (nearest is _by_sorting and size > 512)
+    terms = terms.astype(np.float64 if crowded else np.float32)
+    eps = float(np.finfo(terms.dtype).eps)
+    everyone = (k >= rows.count[:, None])[..., None]
+
+    def predict(tests: np.ndarray) -> np.ndarray:
+        """(B, q, M) → (B, V, M)."""
+        left = np.ones((count, q + 2, tests.shape[2]), terms.dtype)
+        with np.errstate(over="ignore", invalid="ignore"):
+            left[:, :q] = tests / np.sqrt(unit)
+            far = np.einsum("bqm,bqm->bm", left[:, :q], left[:, :q], out=left[:, q])[:, None]
+            # Floats that are not negative have the order of their bits, read as integers.
+            neighbours, keys, blur = nearest(
+                (left.mT @ terms).view(f"i{terms.itemsize}"), min(most + 1, size)
+            )
+            last, following = (keys[each, np.minimum(at, size - 1)].view(terms.dtype) for at in (k - 1, k))
+            slack = (5 * (q + 4) * eps + TIE) * (far + following) + 2 * blur * eps * following
+            sure = (following - last > slack) | (everyone & (following < 1e29))
+        sums = y.take(neighbours[:, :most] + each[..., None] * size)
+        for place in range(1, most):
             sums[:, place] += sums[:, place - 1]
-        last, following = (keys[each, np.minimum(at, size - 1)].view(real_type) for at in (k - 1, k))
-        eps = np.finfo(real_type).eps
-        slack = (4 * (q + 4) * eps + TIE) * (far + following) + 2 * low * eps * following
-        sure = (following - last > slack) | (k >= rows.count[:, None])[..., None] & (following < 1e29)
-    means = sums[each, k - 1] / k[..., None]
-    which, test = np.nonzero(~sure.all(1))
-    for some in pieces(len(which), size * (q + 1)):
-        b, t = which[some], test[some]
-        distances = np.where(real[b], np.square(points[b] - tests[b, :, t][:, None]).sum(2), 1e300)
-        means[b, :, t] = _exact(distances, y[b], k[b])
-    return means
+        means = sums[each, k - 1] / k[..., None]
+        which, test = np.divmod(np.flatnonzero(~sure.all(1)), tests.shape[2])
+        for b, t in ((which[some], test[some]) for some in pieces(len(which), size * (q + 1))):
+            gaps = points[b] - tests[b, :, t][:, None]
+            means[b, :, t] = _exact(
+                np.where(real[b], np.einsum("nrq,nrq->nr", gaps, gaps), 1e300), y[b], k[b]
+            )
+        return means
+
+    return predict
+
+
+def _by_sorting(keys: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray, int]:
+    """The rows and values (B, count, M) of the smallest keys (B, M, N), and the blur in their last bits.
+
+    Each key gives up those bits to its row's number, so that a plain sort carries the rows along.
+    """
+    blur = (1 << (keys.shape[2] - 1).bit_length()) - 1
+    keys &= ~blur
+    keys |= np.arange(keys.shape[2], dtype=keys.dtype)
+    keys.sort()
+    smallest = np.ascontiguousarray(keys[..., :count].mT)
+    return smallest & blur, smallest, blur
+
+
+def _by_minima(keys: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray, int]:
+    """The same by taking out the minimum again and again, which is faster for a few of many."""
+    shape, flat = (len(keys), count, keys.shape[1]), keys.reshape(-1)
+    rows, smallest = np.empty(shape, np.intp), np.empty(shape, keys.dtype)
+    starts, largest = np.arange(0, keys.size, keys.shape[2]).reshape(keys.shape[:2]), np.iinfo(keys.dtype).max
+    for place in range(count):
+        rows[:, place] = keys.argmin(2)
+        at = starts + rows[:, place]
+        smallest[:, place], flat[at] = flat[at], largest
+    return rows, smallest, 0
 
 
 def _exact(distances: np.ndarray, y: np.ndarray, k: np.ndarray) -> np.ndarray:

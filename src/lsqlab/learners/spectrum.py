@@ -40,13 +40,10 @@ def spectrum(design: Design, standardize: bool) -> Spectrum:
 def _decompose(design: Design, standardize: bool) -> Spectrum:
     A, z, scales = design.problem(standardize)
     lengths = np.einsum("bmq,bmq->bq", A, A)
-    if standardize:
-        U, d, Vt = np.linalg.svd(A, full_matrices=False)
-    else:
-        # With the longest columns first, the small singular values of unlike units keep their digits.
-        order = np.argsort(-lengths, axis=1)[:, None]
-        U, d, Vt = np.linalg.svd(np.take_along_axis(A, order, 2), full_matrices=False)
-        Vt = np.take_along_axis(Vt, np.argsort(order), 2)
+    # With the longest features first, and as rows, the small singular values of unlike units keep their digits.
+    each, order = np.arange(len(A))[:, None], np.argsort(-lengths, axis=1)
+    V, d, Ut = np.linalg.svd(A.mT[each, order], full_matrices=False)
+    U, Vt = Ut.mT, V[each, np.argsort(order, axis=1)].mT
     typical = np.sqrt(np.square(Vt) @ np.where(lengths > 0, lengths, d[:, :1] ** 2)[..., None])[..., 0]
     real = d > design.floor[:, None] * typical
     d = np.where(real, d, 1)

@@ -11,7 +11,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from lsqlab.learners.batch import pieces
-from lsqlab.learners.orthogonal import back_substitute
 
 MAX_TERMS = 25
 
@@ -51,16 +50,21 @@ def search(
 
 
 def _strongest_first(R: np.ndarray, places: list[list[int]]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Reorder the terms: wide ones first, while nodes are few, then by what their loss would cost."""
+    """Reorder the terms: wide ones first, while nodes are few, then by what their loss would cost.
+
+    Columns are rescaled so that this cost is β², which keeps one collinear pair from spoiling the bound.
+    """
     q = R.shape[1] - 1
     widths, term_of = np.array([len(term) for term in places], int), np.zeros(q, int)
     for term, columns in enumerate(places):
         term_of[columns] = term
-    inverse = back_substitute(R[:, :q, :q], np.broadcast_to(np.eye(q), (len(R), q, q)))
-    costs = (inverse @ R[:, :q, q:])[..., 0] ** 2 / np.square(inverse).sum(2)
+    inverse = np.linalg.inv(R[:, :q, :q])
+    inflation = np.vecdot(inverse, inverse)
+    costs = (inverse @ R[:, :q, q:])[..., 0] ** 2 / inflation
     strength = costs[:, None] @ (term_of[:, None] == np.arange(len(places)))
     order = np.lexsort((-strength[:, 0], np.broadcast_to(-widths, (len(R), len(places)))))
     columns = np.c_[np.argsort(np.argsort(order)[:, term_of], kind="stable"), np.full(len(R), q)]
+    R[..., :q] *= np.sqrt(inflation)[:, None]
     return np.linalg.qr(np.take_along_axis(R, columns[:, None], 2), mode="r"), order, np.sort(widths)[::-1]
 
 
@@ -70,18 +74,20 @@ def _branch(
     """Search below nodes whose own prefixes are recorded. `widths` are those of the undecided terms."""
     if len(widths) < 2:
         return
-    hopeful = np.flatnonzero(_hopeful(best, R, place, widths))
+    hopeful = _hopeful(best, R, place, widths)
+    if not hopeful.all():
+        nodes = np.flatnonzero(hopeful)
+        R, place, bits = R.take(nodes, 2), place[nodes], bits[nodes]
     width, size = widths[0], len(R) - widths[0]
-    for some in pieces(len(hopeful), size * size, 2**17):
-        nodes = hopeful[some]
-        parents, count = R.take(nodes, 2), len(nodes)
-        children = np.empty((size, size, 2 * count))
-        children[..., :count] = parents[width:, width:]
-        _exclude(parents, width, children[..., count:])
-        at, have = place[nodes], bits[nodes]
-        _record(best, children[..., count:], at, have, widths[1:], depth + 1)
-        at, have = np.concatenate([at + 1, at]), np.concatenate([have | 1 << depth, have])
-        _branch(best, children, at, have, widths[1:], depth + 1)
+    for some in pieces(len(place), size * size, 2**17):
+        at, have = place[some], bits[some]
+        children = np.empty((size, size, 2 * len(at)))
+        _exclude(R[..., some], width, children[..., len(at) :])
+        _record(best, children[..., len(at) :], at, have, widths[1:], depth + 1)
+        if len(widths) > 2:
+            children[..., : len(at)] = R[width:, width:, some]
+            at, have = np.concatenate([at + 1, at]), np.concatenate([have | 1 << depth, have])
+            _branch(best, children, at, have, widths[1:], depth + 1)
 
 
 def _hopeful(best: _Best, R: np.ndarray, place: np.ndarray, widths: np.ndarray) -> np.ndarray:
@@ -91,7 +97,7 @@ def _hopeful(best: _Best, R: np.ndarray, place: np.ndarray, widths: np.ndarray) 
     """
     terms = len(widths)
     bound = R[-1, -1] ** 2 * (1 + 1e-13) + 1e-20
-    if terms >= 4 and (bend := best.bend[place]).max() > 0.05:
+    if terms >= 5 and (bend := best.bend[place]).any():
         slopes = R[:-1, -1].copy()
         for row in reversed(range(len(slopes))):
             slopes[row] /= R[row, row]
@@ -102,8 +108,11 @@ def _hopeful(best: _Best, R: np.ndarray, place: np.ndarray, widths: np.ndarray) 
 
 
 def _exclude(R: np.ndarray, width: int, out: np.ndarray) -> None:
-    """Write the factor of R without its first columns to the upper triangle of `out`."""
-    if width > 1:
+    """Write the factor of R without its first columns to the upper triangle of `out`.
+
+    LAPACK suits a few nodes or a wide term. Otherwise each Givens rotation acts on all nodes at once.
+    """
+    if width > 1 or R.shape[2] < 32:
         upper = np.triu(R.transpose(2, 0, 1))
         out[...] = np.linalg.qr(upper[..., width:], mode="r").transpose(1, 2, 0)
         return
