@@ -53,12 +53,13 @@ def table(
     rows: Sequence[Row],
     headings: Mapping[str, str],
     digits: int = 3,
-    places: int | None = None,
+    places: int | str | None = None,
     **formats: Any,
 ) -> Markup:
     """An HTML table of the columns in `headings` that hold anything.
 
     Numbers get `digits` significant digits or `places` decimals, unless `formats` has a function for the column.
+    `places` may name a column that holds each row's own.
     """
     if not rows:
         return Markup()
@@ -74,7 +75,11 @@ def table(
         if value is not None and column in formats:
             value = formats[column](value)
         if isinstance(value, float):
-            value = number(value, digits) if places is None else decimals(value, places)
+            value = (
+                number(value, digits)
+                if places is None
+                else decimals(value, row[places] if isinstance(places, str) else places)
+            )
         value = "" if value is None else value
         return f"<td{kinds[column]}>{text(value)}</td>"
 

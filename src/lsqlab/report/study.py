@@ -1,10 +1,13 @@
 """One study as the page sees it: its settings and its result tables."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from lsqlab.results import Row, read_table
+from lsqlab.results import Row, read_cells, read_table
+
+MAX_HEAD_COLUMNS = 30
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,12 @@ class StudyResults:
     @property
     def claims(self) -> list[Row]:
         return read_table(self.results / "claims.csv")
+
+    @cached_property
+    def head(self) -> list[Row]:
+        """The first rows and columns as text, since a label such as 007 only looks like a number."""
+        header, *lines = read_cells(self.folder / "head.csv")
+        return [dict(zip(header[:MAX_HEAD_COLUMNS], line, strict=False)) for line in lines]
 
     def __getitem__(self, table: str) -> list[Row]:
         if table not in self._tables:

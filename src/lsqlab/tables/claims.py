@@ -109,6 +109,7 @@ def _claim(
         "verdict": "right" if as_printed(printed, corrected) else slip,
         "group": group,
         "term": term,
+        "decimals": len(printed.partition(".")[2]),
     }
 
 

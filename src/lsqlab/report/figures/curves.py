@@ -98,6 +98,8 @@ def _scale(axes: Axes, x: list[float], steady: list[float], split: bool) -> None
         if x[0] > 0:
             axes.set_xscale("log")
             logarithmic(axes.xaxis, x)
+            if len(x) <= 6:
+                axes.set_xticks(x)
         else:
             axes.set_xscale("symlog", linthresh=positive[0])
             ticks = x[:: 1 + len(x) // 6]

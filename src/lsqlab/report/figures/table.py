@@ -85,17 +85,16 @@ def _residuals(rows: list[Row], response: str) -> Figure:
 def _influence(rows: list[Row]) -> Figure:
     figure, (axes,) = panels(height=3.2)
     dots(axes, column(rows, "leverage"), column(rows, "cooks_distance"))
-    middle = (min(column(rows, "leverage")) + max(column(rows, "leverage"))) / 2
-    for place, row in enumerate(sorted(rows, key=lambda row: -row["cooks_distance"])[:NAMED_ROWS]):
-        point, side = (row["leverage"], row["cooks_distance"]), -1 if row["leverage"] > middle else 1
-        dots(axes, point[:1], point[1:], color=RED, alpha=1)
-        offset = {"xytext": (6 * side, 3 - 6 * place), "textcoords": "offset points"}
+    worst = sorted(rows, key=lambda row: -row["cooks_distance"])[:NAMED_ROWS]
+    dots(axes, column(worst, "leverage"), column(worst, "cooks_distance"), color=RED, alpha=1)
+    for place, row in enumerate(worst):  # The names stand in the margin, where none can cover another.
         axes.annotate(
             label(row["name"] or f"row {row['row']}", 24),
-            point,
-            ha="left" if side > 0 else "right",
-            size=9,
-            **offset,
+            (row["leverage"], row["cooks_distance"]),
+            (1.02, 0.95 - 0.12 * place),
+            textcoords="axes fraction",
+            arrowprops={"arrowstyle": "-", "color": GREY, "linewidth": 0.6, "relpos": (0, 0.5)},
+            size=9.5,
         )
     axes.set(xlabel="Leverage", ylabel="Cook's distance")
     axes.margins(y=0.1)
