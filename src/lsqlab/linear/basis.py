@@ -1,0 +1,140 @@
+"""The one factorisation that every other answer is read from."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from lsqlab.linear.design import EPSILON, Design, Flags, Floats, squares
+from lsqlab.linear.folds import Indices
+from lsqlab.linear.rank import Redundancy, orthogonalise, square_root
+
+# Limits on the sum of the variance inflation factors, which is about the squared condition number.
+ONE_PASS_INFLATION = 1e5
+TWO_PASS_INFLATION = 1e12
+
+
+@dataclass(frozen=True, eq=False)
+class Basis:
+    """A @ transform = [Q, e]: orthonormal columns that span the model, and the residuals.
+
+    `transform` is [[R⁻¹, −β], [0, 1]], of shape (width, rank + 1), with zeros in the rows of redundant
+    columns. Q is never stored. `norms` holds the squared norms of A's columns.
+    """
+
+    design: Design
+    transform: Floats
+    norms: Floats
+    inflation: float
+    redundancy: Redundancy | None = None
+
+    @property
+    def rank(self) -> int:
+        return self.transform.shape[1] - 1
+
+    @property
+    def kept(self) -> Indices:
+        return np.arange(self.rank) if self.redundancy is None else self.redundancy.kept
+
+    @property
+    def well_conditioned(self) -> bool:
+        return self.inflation <= ONE_PASS_INFLATION
+
+    @property
+    def error(self) -> float:
+        """About how far QᵀQ is from I."""
+        return EPSILON * (self.inflation if self.well_conditioned else self.inflation**0.5)
+
+    def coefficient_rows(self) -> Floats:
+        """[R⁻¹, −β] of shape (width − 1, rank + 1), with the shifts undone in the intercept's row."""
+        rows = self.transform[:-1].copy()
+        if self.design.intercept:
+            rows[0] -= self.design.offset @ self.transform
+        return rows
+
+    def blocks(self) -> Iterator[tuple[slice, Floats, Floats]]:
+        """Each block's place, and its rows of Q and e."""
+        for place, A in self.design.blocks():
+            projected = A @ self.transform
+            yield place, projected[:, :-1], projected[:, -1]
+
+    def project(self, rows: Indices, weights: Floats | None = None) -> Floats:
+        """[Q, e][rows] @ weights, for rows (..., m) and weights (..., rank + 1, d)."""
+        transform = self.transform if weights is None else self.transform @ weights
+        return np.concatenate([A @ transform for _, A in self.design.pieces(rows)], axis=-2)
+
+    def gram(self, rows: Indices) -> Floats:
+        """The Gram matrix of [Q, e][rows], of shape (..., rank + 1, rank + 1) for rows (..., m)."""
+        # Transforming the sum is cheaper than transforming many rows, but squares the condition number.
+        afterwards = self.well_conditioned and rows.shape[-1] > 2 * len(self.transform)
+        total: Any = 0
+        for _, A in self.design.pieces(rows):
+            B = A if afterwards else A @ self.transform
+            total = total + B.mT @ B
+        return self.transform.T @ total @ self.transform if afterwards else total
+
+    def outside(self, A: Floats) -> Flags:
+        """Which rows of A lie outside the span of the training rows."""
+        if self.redundancy is None:
+            return np.zeros(len(A), bool)
+        return self.redundancy.broken(A, squares(A @ self.transform[:, :-1])).any(axis=1)
+
+
+def least_squares(gram: Floats) -> Floats:
+    """T = [[R⁻¹, −β], [0, 1]] from the Gram matrix of [X, y], where XᵀX = RᵀR. Then [X, y] T = [Q, e].
+
+    The Cholesky factor of that matrix is [[R, Qᵀy], [0, ‖e‖]], and its inverse is T but for the scale of the
+    last column. So yᵀy does not matter, and raising it keeps an exact fit from dividing by ‖e‖ = 0.
+    """
+    raised = gram.copy()
+    raised[-1, -1] *= 2
+    transform = np.linalg.inv(np.linalg.cholesky(raised, upper=True))
+    transform[:, -1] /= transform[-1, -1]
+    return transform
+
+
+def factorise(design: Design) -> Basis:
+    """Factorise in one pass over the rows if the columns are well conditioned, and otherwise in two."""
+    if len(design.y) < len(design.shift):
+        return _reveal_rank(design.rescaled(), None)
+    gram = design.gram()
+    diagonal = gram.diagonal().tolist()
+    if not (sum(diagonal) < 1e100 and min(diagonal) > 1e-100):
+        design, unscaled = design.rescaled(), design
+        harmless = np.abs(np.log2(design.units)).max() < 150
+        design, gram = (unscaled, gram) if harmless else (design, design.gram())
+    try:
+        transform = least_squares(gram)
+    except np.linalg.LinAlgError:
+        return _reveal_rank(design, gram)
+    norms = gram.diagonal()
+    inflation = _inflation(design, transform, norms)
+    if inflation <= ONE_PASS_INFLATION:
+        return Basis(design, transform, norms, inflation)
+    if inflation <= TWO_PASS_INFLATION:
+        # Q is now nearly orthonormal, so factorising it once more loses nothing.
+        again = design.gram(transform)
+        again[-1, -1] += norms[-1]
+        return Basis(design, transform @ least_squares(again), norms, inflation)
+    return _reveal_rank(design, gram)
+
+
+def refit(basis: Basis, training: Indices) -> Basis:
+    """The factorisation of the training rows alone."""
+    with np.errstate(all="ignore"):
+        return factorise(basis.design.subset(training))
+
+
+def _reveal_rank(design: Design, gram: Floats | None) -> Basis:
+    root = square_root(design, gram)
+    transform, redundancy = orthogonalise(design, root)
+    norms = squares(root.T)
+    return Basis(design, transform, norms, _inflation(design, transform, norms), redundancy)
+
+
+def _inflation(design: Design, transform: Floats, norms: Floats) -> float:
+    """Σ ‖xⱼ‖² (XᵀX)⁻¹ⱼⱼ. A column that varies only in its last digits counts as ill-conditioned too."""
+    inverse = transform[:, :-1]
+    offset = design.offset
+    return float(np.vecdot(inverse, inverse).dot(norms + offset * (1e-14 * len(design.y)) * offset))

@@ -1,0 +1,162 @@
+"""The table as the kernels see it: A = [1, X − shift, y − shift], made a block of rows at a time."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lsqlab.linear.folds import Indices
+
+Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+Rows = slice | Indices
+
+EPSILON = 2.0**-52
+BLOCK_CELLS = 2**15  # a block and its product fit a core's cache together
+MAX_MAGNITUDE = 1e300
+
+
+class Matrix(Protocol):
+    """An (n, p) array, or anything else that hands out rows as one does."""
+
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+
+    def __getitem__(self, rows: Any, /) -> Any: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Subset:
+    """Some rows of a matrix, without a copy."""
+
+    whole: Matrix
+    rows: Indices
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return len(self.rows), self.whole.shape[1]
+
+    def __getitem__(self, rows: Rows) -> Any:
+        return self.whole[self.rows[rows]]
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """A = ([1, X, y] − shift) × scale, of shape (n, width), with the column of ones only for an intercept.
+
+    The shift is a typical value of each column, and 0 without an intercept. The scale is in powers of two,
+    and None unless squares would overflow or vanish. A table that is a single block is kept in `stored`.
+    """
+
+    X: Matrix
+    y: Floats
+    intercept: bool
+    shift: Floats
+    scale: Floats | None = None
+    stored: Floats | None = None
+
+    @property
+    def units(self) -> Floats:
+        """What one unit of each column of A is in the caller's units."""
+        return np.ones(len(self.shift)) if self.scale is None else 1 / self.scale
+
+    @property
+    def offset(self) -> Floats:
+        """The shift in the units of A."""
+        return self.shift if self.scale is None else self.shift * self.scale
+
+    @property
+    def block_rows(self) -> int:
+        return _block_rows(len(self.shift))
+
+    def take(self, rows: Rows) -> Floats:
+        """Rows of A, of shape (*rows.shape, width). The caller must not write to them."""
+        if self.stored is not None:
+            return self.stored[rows] if isinstance(rows, slice) else self.stored.take(rows, axis=0)
+        return self.encode(self.X[rows], self.y[rows])
+
+    def encode(self, X: Floats, y: Floats) -> Floats:
+        """Any rows in the form of A."""
+        A = join(X, y, self.intercept)
+        A -= self.shift
+        if self.scale is not None:
+            A *= self.scale
+        return A
+
+    def blocks(self) -> Iterator[tuple[slice, Floats]]:
+        """All of A, as each block's place and values."""
+        for place in spans(len(self.y), self.block_rows):
+            yield place, self.take(place)
+
+    def pieces(self, rows: Indices) -> Iterator[tuple[slice, Floats]]:
+        """A[rows], in blocks along the last axis of `rows`."""
+        for place in spans(rows.shape[-1], self.block_rows):
+            yield place, self.take(rows[..., place])
+
+    def foreign(self, other: "Design", rows: Indices) -> Iterator[tuple[slice, Floats]]:
+        """Rows of another design in the form of this one, in blocks."""
+        for place in spans(len(rows), self.block_rows):
+            yield place, self.encode(other.X[rows[place]], other.y[rows[place]])
+
+    def gram(self, transform: Floats | None = None) -> Floats:
+        """BᵀB for B = A @ transform."""
+        total: Any = None
+        for _, A in self.blocks():
+            B = A if transform is None else A @ transform
+            total = B.T @ B if total is None else np.add(total, B.T @ B, out=total)
+        return total
+
+    def rescaled(self) -> "Design":
+        """With each column's largest value near 1. FloatingPointError stands for a value out of range."""
+        largest = np.max([np.abs(A).max(axis=0) for _, A in self.blocks()], axis=0)
+        if not (largest + np.abs(self.shift) < 4 * MAX_MAGNITUDE).all():
+            raise FloatingPointError
+        scale = np.ldexp(1.0, -np.frexp(largest)[1].clip(-1000))
+        scale[: self.intercept] = 1
+        return replace(self, scale=scale, stored=None if self.stored is None else self.stored * scale)
+
+    def subset(self, rows: Indices) -> "Design":
+        """The design of these rows alone, which owes nothing to the others."""
+        return design_of(Subset(self.X, rows), self.y[rows], self.intercept)
+
+
+def design_of(X: Matrix, y: Floats, intercept: bool) -> Design:
+    """The shift is the median of nine evenly spaced rows: it costs no pass, and an outlier cannot move it."""
+    n, width = len(y), X.shape[1] + intercept + 1
+    stored = join(X[:], y, intercept) if n <= _block_rows(width) else None
+    if not intercept:
+        return Design(X, y, False, np.zeros(width), None, stored)
+    spaced = slice(n // 18, None, max(1, n // 9))
+    sample = join(X[spaced], y[spaced], True) if stored is None else stored[spaced].copy()
+    sample.sort(axis=0)
+    shift = sample[len(sample) // 2]
+    shift[0] = 0
+    if stored is not None:
+        stored -= shift
+    return Design(X, y, True, shift, None, stored)
+
+
+def join(X: Floats, y: Floats, intercept: bool) -> Floats:
+    """[1, X, y] as a new array."""
+    A = np.empty((*y.shape, X.shape[-1] + intercept + 1))
+    A[..., intercept:-1] = X
+    A[..., -1] = y
+    if intercept:
+        A[..., 0] = 1
+    return A
+
+
+def spans(length: int, step: int) -> list[slice]:
+    return [slice(start, start + step) for start in range(0, length, step)]
+
+
+def squares(values: Floats) -> Floats:
+    """Sums of squares along the last axis."""
+    return np.einsum("...i,...i->...", values, values)
+
+
+def _block_rows(width: int) -> int:
+    """Many columns need a long block to keep the matrix product busy, whatever the cache."""
+    return max(BLOCK_CELLS // width, 512)
