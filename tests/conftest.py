@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -18,3 +20,26 @@ def reference():
     if not folder.is_dir():
         pytest.skip("no reference data: see docs/architecture.md")
     return folder
+
+
+@pytest.fixture(scope="session")
+def command():
+    """Run `lsqlab WORDS…` in a folder, as a user would. It must succeed unless `fails` is set."""
+
+    def run(folder, *words, fails=False):
+        ran = subprocess.run(
+            [sys.executable, "-m", "lsqlab", *map(str, words)], cwd=folder, capture_output=True, text=True
+        )
+        assert bool(ran.returncode) == fails, ran.stderr
+        assert "Traceback" not in ran.stderr
+        return ran
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def default_results(command, tmp_path_factory):
+    """The results of the default analysis, page included."""
+    folder = tmp_path_factory.mktemp("default")
+    command(folder, "run")
+    return folder / "results"

@@ -10,6 +10,8 @@ Row = dict[str, Any]
 
 # A spreadsheet runs a cell that starts like this, unless an apostrophe goes first.
 FORMULA = re.compile(r"'*[=+\-@\t\r]")
+NUMBER = re.compile(r"-?(?:(?P<whole>[0-9]+)|[0-9]+(\.[0-9]+)?(e[-+][0-9]+)?|inf)")
+WORDS = {"": None, "true": True, "false": False}
 # Columns that hold names, which stay text even where they look like numbers.
 NAMES = {
     "term",
@@ -74,8 +76,6 @@ def _cell(value: Any) -> str:
 
 
 def _value(cell: str) -> Any:
-    if re.fullmatch(r"-?\d+", cell):
-        return int(cell)
-    if re.fullmatch(r"-?(\d+(\.\d+)?(e[-+]\d+)?|inf)", cell):
-        return float(cell)
-    return {"": None, "true": True, "false": False}.get(cell, cell)
+    if number := NUMBER.fullmatch(cell):
+        return int(cell) if number["whole"] else float(cell)
+    return WORDS.get(cell, cell)

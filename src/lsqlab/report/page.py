@@ -1,5 +1,6 @@
 """Fill the Quarto sources with the results, and render them to one file."""
 
+import html
 import json
 import re
 import shutil
@@ -12,6 +13,7 @@ from typing import Any
 from urllib.parse import quote
 
 from jinja2 import ChoiceLoader, DictLoader, FileSystemLoader, StrictUndefined, TemplateError
+from jinja2.debug import rewrite_traceback_stack
 from jinja2.sandbox import SandboxedEnvironment
 
 from lsqlab.errors import NO_QUARTO, InputError
@@ -22,6 +24,7 @@ from lsqlab.report.graph import rule_graph
 from lsqlab.report.study import StudyResults, distinct, having, one, where
 
 MAX_STORY_BYTES = 1_000_000
+TITLE = "TitleOfThePage"  # stands in for the title in report/page.qmd
 
 
 def render(
@@ -30,7 +33,7 @@ def render(
     """`stories` holds users' own narratives by study, and `rules` the edges of the workflow's graph."""
     if not shutil.which("quarto"):
         raise InputError(NO_QUARTO)
-    document = fill(sources, results, stories, rules)
+    title, document = fill(sources, results, stories, rules)
     with TemporaryDirectory(prefix="lsqlab-page-") as name:  # Quarto writes beside its source
         folder = Path(name)
         (folder / "page.qmd").write_text(document, encoding="utf-8")
@@ -46,12 +49,14 @@ def render(
             raise InputError(
                 "\n".join(["Quarto could not render the page:", *(problems or said.splitlines()[-8:])])
             )
-        if missing := re.search(r">\?(var|meta):([^<]*)</strong>", (folder / "page.html").read_text("utf-8")):
-            raise InputError(f"the page uses the Quarto variable {missing[2]!r}, which does not exist.")
-        shutil.copyfile(folder / "page.html", page)
+        rendered = (folder / "page.html").read_text(encoding="utf-8")
+    page.write_text(rendered.replace(TITLE, title, 2), encoding="utf-8")  # in <title> and in <h1>
 
 
-def fill(sources: Path, results: Path, stories: Mapping[str, Path], rules: Sequence[Sequence[str]]) -> str:
+def fill(
+    sources: Path, results: Path, stories: Mapping[str, Path], rules: Sequence[Sequence[str]]
+) -> tuple[str, str]:
+    """The page's title as HTML, and its source for Quarto."""
     manifest = json.loads((results / "manifest.json").read_bytes())
     own = {f"the story of {study}": _read_story(path) for study, path in stories.items()}
     # Jinja's usual braces would collide with LaTeX, and with Quarto's attributes and shortcodes.
@@ -75,13 +80,11 @@ def fill(sources: Path, results: Path, stories: Mapping[str, Path], rules: Seque
     by_story = {study.settings["story"]: study for study in studies}
     try:
         templates.globals["figure"] = templates.get_template("figure.jinja").module.figure  # type: ignore[attr-defined]
-        return templates.get_template("page.qmd").render(
-            manifest=manifest, studies=studies, by_story=by_story, rules=rules
-        )
+        given = {"manifest": manifest, "studies": studies, "by_story": by_story, "rules": rules}
+        filled: Any = templates.get_template("page.qmd").make_module(given)
+        return html.escape(html.unescape(markup.text(filled.title))), str(filled)
     except TemplateError as error:
-        raise InputError(
-            f"the page's sources could not be filled in{_place(error)}: {error.message}"
-        ) from None
+        raise InputError(f"the page's sources could not be filled in{_place()}: {error.message}") from None
 
 
 def _read_story(path: Path) -> str:
@@ -95,9 +98,10 @@ def _read_story(path: Path) -> str:
     return re.sub(r"\A---\n.*?\n---\n", lambda found: "\n" * found[0].count("\n"), story, flags=re.S)
 
 
-def _place(error: TemplateError) -> str:
-    """The template and the line, from the last of the frames that Jinja adds to the traceback."""
-    frames = [frame for frame in extract_tb(error.__traceback__) if not frame.filename.endswith(".py")]
+def _place() -> str:
+    """The template and the line of the exception that is being handled."""
+    traceback = rewrite_traceback_stack().__traceback__
+    frames = [frame for frame in extract_tb(traceback) if not frame.filename.endswith(".py")]
     if not frames:
         return ""
     file = Path(frames[-1].filename).name
