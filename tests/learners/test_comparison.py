@@ -110,10 +110,11 @@ def test_inner_folds_keep_groups_whole_and_look_only_back_in_time():
         assert TIMES[held_in].max() < TIMES[inner.labels[0] == fold].min()
 
 
+@pytest.mark.parametrize("criterion", ["rss", "loo"])
 @pytest.mark.parametrize("method", ["best_subset", "forward"])
-def test_selection_is_repeated_without_each_row(method):
+def test_selection_is_repeated_without_each_row(method, criterion):
     X, y = np.c_[1:7, [2, 1, 5, 3, 6, 4]], [1, 1, 4, 2, 4, 6]
-    (row,) = compare([learner(method, size=1, criterion="loo")], X, y, Folds(np.arange(6)))
+    (row,) = compare([learner(method, size=1, criterion=criterion)], X, y, Folds(np.arange(6)))
     assert row["mse"] == pytest.approx(2.9733901, abs=1e-7)
 
 
@@ -170,3 +171,22 @@ def test_a_misspelt_term_gets_the_nearest_name():
         compare(
             [learner("ridge", terms=["wieght"])], *draw(), Folds(np.arange(60)), names=["a", "b", "weight"]
         )
+
+
+@pytest.mark.parametrize("method", ["lasso", "best_subset", "forward", "pcr", "gradient_descent"])
+def test_with_one_group_to_train_on_tuning_takes_the_simplest_model(method):
+    (X, y), groups = draw(), np.arange(60) // 40
+    (row,) = compare([learner(method)], X, y, Folds(groups), groups=groups)
+    assert row["mse"] == pytest.approx(np.mean((y - np.where(groups, y[:40].mean(), y[40:].mean())) ** 2))
+
+
+def test_tuning_never_asks_for_more_neighbours_than_a_fold_has_rows():
+    groups = np.arange(60) // 40
+    assert compare([learner("knn")], *draw(), Folds(groups), groups=groups)[0]["failed_folds"] == 0
+
+
+@pytest.mark.parametrize(("scale", "degree"), [(1e80, 1), (1e-80, 1), (np.nan, 1), (1e30, 12)])
+def test_values_whose_squares_would_overflow_or_vanish_are_refused(scale, degree):
+    X, y = draw()
+    with pytest.raises(InputError, match="x2"):
+        compare([learner("ridge", degree=degree)], X * [1, scale, 1], y, Folds(np.arange(60)))

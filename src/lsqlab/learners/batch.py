@@ -12,6 +12,7 @@ from lsqlab.errors import InputError, nearest
 from lsqlab.linear.folds import group_codes
 
 INNER_FOLDS = 10
+MAX_MAGNITUDE = 1e70  # so that the variance of squared errors stays finite
 ABSENT, ALWAYS = -1, 0
 # How many numbers to work on at once: what the processor's cache holds, and what memory can spare.
 CACHE_VALUES = 2**16
@@ -236,16 +237,22 @@ def table(
     X, y = np.asarray(X, float), np.asarray(y, float)
     if X.ndim != 2 or y.shape != X.shape[:1] or not len(y):
         raise InputError(f"X has shape {X.shape} and y {y.shape}. Give shapes (n, p) and (n,), with n ≥ 1.")
-    if not np.isfinite(X.sum() + y.sum()):
-        raise InputError("X or y holds a missing or infinite value. Leave those rows out.")
     names = [f"x{index + 1}" for index in range(X.shape[1])] if names is None else names
+    largest = np.append(np.maximum(X.max(0), -X.min(0)), np.abs(y).max())
+    for name, size in zip([*names, "the target"], largest.tolist(), strict=True):
+        if size and not 1 / MAX_MAGNITUDE < size < MAX_MAGNITUDE:
+            raise InputError(
+                f"The largest value of {name} is {size:g}. Learners need finite values, in units that put "
+                f"it between {1 / MAX_MAGNITUDE:g} and {MAX_MAGNITUDE:g}."
+            )
+    sample = np.sort(X[:: len(X) // 100 + 1], axis=0)
     terms = {name: [index] for index, name in enumerate(names)} if terms is None else terms
     tables = Tables(
         X[None],
         y[None],
         names,
         {name: [int(column) for column in columns] for name, columns in terms.items() if len(columns)},
-        np.sort(X[:: len(X) // 100 + 1], axis=0)[len(X[:: len(X) // 100 + 1]) // 2],
+        sample[len(sample) // 2],
         intercept,
         None if groups is None else group_codes(groups),
         None if times is None else np.unique(np.asarray(times), return_inverse=True)[1],

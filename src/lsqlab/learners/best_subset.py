@@ -12,7 +12,7 @@ from lsqlab.learners.design import Design
 from lsqlab.learners.features import Features
 from lsqlab.learners.orthogonal import loo_squares, orthonormal, solve, without
 from lsqlab.learners.protocol import OK, UNFITTABLE, LinearFit, Method
-from lsqlab.learners.selection import Selection, row_vectors, term_of
+from lsqlab.learners.selection import Selection, row_vectors
 from lsqlab.learners.subsets import MAX_TERMS, search
 
 MAX_LOO_VALUES = 2**23  # subsets × rows
@@ -40,7 +40,7 @@ def best_subsets(
         raise InputError(limit)
     design = Design(batch, Features(sum(parts, ())), parts)
     A, z, _ = design.problem()
-    chosen, rss = search(A, z, design.places, design.floor, np.ones((1, len(parts) + 1), bool))
+    chosen, rss = search(A, z, design.term_of, design.floor, np.ones((1, len(parts) + 1), bool))
     subsets = []
     for size, kept in enumerate(map(np.flatnonzero, chosen[0, 1:]), 1):
         columns = tuple(column for term in kept for column in parts[term])
@@ -59,8 +59,8 @@ def fit(design: Design, settings: Selection, sizes: np.ndarray) -> LinearFit:
     else:
         wanted = np.zeros((len(design), terms + 1), bool)
         wanted[each, sizes] = True
-        chosen = search(A, z, design.places, design.floor, wanted)[0]
-    used = chosen[each, sizes][..., term_of(design)]
+        chosen = search(A, z, design.term_of, design.floor, wanted)[0]
+    used = chosen[each, sizes][..., design.term_of]
     possible &= used.sum(2) <= design.freedom[:, None]
     coefficients = np.zeros(used.shape)
     for variant in range(sizes.shape[1]):

@@ -2,15 +2,25 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from lsqlab.errors import InputError
-from lsqlab.learners.batch import ABSENT, ALWAYS, MEMORY_VALUES, Batch, Folded, Tables, pieces, spawn, table
-from lsqlab.learners.fitting import check_size, fit, footprint, held_out_errors
-from lsqlab.learners.protocol import DIVERGED, OK
+from lsqlab.learners.batch import (
+    ABSENT,
+    ALWAYS,
+    MAX_MAGNITUDE,
+    MEMORY_VALUES,
+    Batch,
+    Folded,
+    Tables,
+    pieces,
+    spawn,
+    table,
+)
+from lsqlab.learners.fitting import check_size, fit, footprint, held_out_errors, past_limit
+from lsqlab.learners.protocol import DIVERGED, OK, Fit
 from lsqlab.learners.spec import LearnerSpec
 from lsqlab.linear.basis import factorise
 from lsqlab.linear.design import design_of
@@ -19,6 +29,7 @@ from lsqlab.linear.validation import cross_validate
 
 Row = dict[str, str | int | float | bool | None]
 
+FIGURES = "mse rows failed_folds difference difference_se against tuned chosen kept note"
 MAX_EXACT_TERMS = 15  # of the default subset selection
 MAX_VARIANT_ROWS = 60_000_000  # variants × rows
 MAX_FOLD_ROWS = 200_000_000  # folds in all repeats × rows
@@ -37,19 +48,13 @@ class _Score:
 
 
 def default_specs(n_terms: int, n_columns: int, n_rows: int) -> list[LearnerSpec]:
-    """Least squares, and as many of ridge, the lasso and subset selection as can take a table of this size."""
+    """Least squares, and those of ridge, the lasso and subset selection that can take such a table."""
     selection = (
         ("best subset", "best_subset") if n_terms <= MAX_EXACT_TERMS else ("forward selection", "forward")
     )
     methods = [("least squares", "least_squares"), ("ridge", "ridge"), ("lasso", "lasso"), selection]
-    specs = [
-        LearnerSpec.parse({"name": name, "method": method}) for name, method in methods[: 4 if n_terms else 1]
-    ]
-    return [
-        spec
-        for spec in specs
-        if not spec.implementation.too_large(spec.implementation.settings(), n_rows, n_columns, n_terms)
-    ]
+    plain, *others = (LearnerSpec.parse({"name": name, "method": method}) for name, method in methods)
+    return [plain, *(spec for spec in others if n_terms and not past_limit(spec, n_rows, n_columns, n_terms))]
 
 
 def compare(
@@ -110,12 +115,20 @@ def _check(specs: Sequence[LearnerSpec], tables: Tables, labels: np.ndarray) -> 
     for count, what, limit in (folds, "folds", MAX_FOLD_ROWS), (variants, "variants", MAX_VARIANT_ROWS):
         if count * rows > limit:
             raise InputError(
-                f"Learners cannot be compared in {count:,} {what} on {rows:,} rows. Use at most {limit // rows:,}."
+                f"Learners cannot be compared in {count:,} {what} on {rows:,} rows. "
+                f"Use at most {limit // rows:,}."
             )
     for spec in specs:
-        terms = tables.select(spec.terms)
-        check_size(spec, rows, sum(map(len, terms)), len(terms))
-        spec.load_class()
+        if not _is_plain(spec, tables):
+            check_size(spec, tables)
+            spec.load_class()
+        if (degree := np.max(spec.degree)) > 1:
+            for column in (column for term in tables.select(spec.terms) for column in term):
+                if np.abs(tables.X[0, :, column]).max() > MAX_MAGNITUDE ** (2 / degree):
+                    raise InputError(
+                        f"learners[{spec.name}]: {tables.names[column]} is too large for degree {degree}. "
+                        "Lower the degree, or give that input in larger units."
+                    )
 
 
 def _is_plain(spec: LearnerSpec, tables: Tables) -> bool:
@@ -179,42 +192,40 @@ def _add(score: _Score, folded: Folded, scored: np.ndarray) -> None:
 
 def _rows(scores: list[_Score], whole: Batch, counts: np.ndarray) -> list[Row]:
     """`counts` (n,) is how often each row was scored."""
-    tables, total = whole.tables, int(counts.sum())
     listed = dict.fromkeys(key for score in scores for key in score.spec.variants()[0])
-    rows: list[dict[str, Any]] = []
-    losses, plain = [], []
+    rows: list[Row] = []
+    fitted = []
     for score in scores:
-        spec = score.spec
-        final = fit(spec, whole) if score.chooses else None
+        spec, final = score.spec, fit(score.spec, whole) if score.chooses else None
         for place, variant in enumerate(spec.variants()):
-            failed = int(score.failed[place])
-            row = {"learner": spec.name, **listed, **variant, "method": spec.method}
-            row["mse"] = None if failed else float(score.losses[place].sum() / total)
-            row |= {"rows": 0 if failed else int(np.count_nonzero(counts)), "failed_folds": failed}
-            row |= dict.fromkeys(("difference", "difference_se", "against", "tuned", "chosen", "kept"))
-            row["note"] = _note(score, place) if failed else None
+            row: Row = {"learner": spec.name, **listed, **variant, "method": spec.method}
+            row |= dict.fromkeys(FIGURES.split()) | {"rows": 0, "failed_folds": int(score.failed[place])}
             if final is not None and final.status[0, place] == OK:
-                if final.chosen is not None and not np.isnan(value := float(final.chosen[0, place])):
-                    row |= {
-                        "tuned": spec.implementation.path,
-                        "chosen": int(value) if value.is_integer() else value,
-                    }
-                if final.kept is not None:
-                    kept = [name for name, term in tables.terms.items() if final.kept[0, place, term].any()]
-                    row["kept"] = ", ".join(kept) or "(none)"
-            if not failed:
-                losses.append((row, score.losses[place], variant))
-                plain.append(_is_plain(spec, tables))
+                row |= _choices(spec, final, place, whole.tables)
+            if score.failed[place]:
+                row["note"] = _note(score, place)
+            else:
+                title = ", ".join([spec.name, *(f"{key} {value}" for key, value in variant.items())])
+                fitted.append((row, score.losses[place], title, _is_plain(spec, whole.tables)))
             rows.append(row)
-    if losses:
-        base, base_losses, variant = (
-            losses[plain.index(True)] if any(plain) else min(losses, key=lambda one: one[0]["mse"])
-        )
-        against = ", ".join([base["learner"], *(f"{key} {value}" for key, value in variant.items())])
-        for row, own, _ in losses:
-            difference, error = _paired(own - base_losses, counts, tables.groups)
-            row |= {"difference": difference, "difference_se": error, "against": against}
+    if fitted:
+        _, base, title, _ = min(fitted, key=lambda one: (not one[3], one[1].sum()))
+        for row, losses, _, _ in fitted:
+            difference, error = _paired(losses - base, counts, whole.tables.groups)
+            row |= {"mse": float(losses.sum() / counts.sum()), "rows": int(np.count_nonzero(counts))}
+            row |= {"difference": difference, "difference_se": error, "against": title}
     return rows
+
+
+def _choices(spec: LearnerSpec, final: Fit, place: int, tables: Tables) -> Row:
+    """What one variant chose when it was fitted to all rows."""
+    row: Row = {}
+    if final.chosen is not None and not np.isnan(value := float(final.chosen[0, place])):
+        row |= {"tuned": spec.implementation.path, "chosen": int(value) if value.is_integer() else value}
+    if final.kept is not None:
+        kept = [name for name, term in tables.terms.items() if final.kept[0, place, term].any()]
+        row["kept"] = ", ".join(kept) or "(none)"
+    return row
 
 
 def _note(score: _Score, place: int) -> str:

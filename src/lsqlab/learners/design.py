@@ -7,9 +7,9 @@ from typing import TypeVar
 
 import numpy as np
 
-from lsqlab.learners.batch import MEMORY_VALUES, Batch, pieces
+from lsqlab.learners.batch import Batch, pieces
 from lsqlab.learners.features import Features
-from lsqlab.learners.moments import Moments, cholesky, moments
+from lsqlab.learners.moments import Moments, StackMoments, cholesky, moments
 from lsqlab.learners.protocol import OK, UNFITTABLE, LinearFit
 
 # A column with less than this share of its length left, once others are projected out, is redundant.
@@ -20,7 +20,10 @@ T = TypeVar("T")
 
 @dataclass(frozen=True, eq=False)
 class Design:
-    """`terms` lists the columns of X that enter and leave together. Nothing is computed until it is used."""
+    """`terms` lists the columns of X that enter and leave together, in the order of `features.columns`.
+
+    Nothing is computed until it is used.
+    """
 
     batch: Batch
     features: Features
@@ -30,12 +33,8 @@ class Design:
         return len(self.batch)
 
     @cached_property
-    def moments(self) -> Moments:
-        return moments(self.batch, self.features)
-
-    @cached_property
     def _reduced(self) -> tuple[np.ndarray, np.ndarray]:
-        return self.shared("root", lambda: _reduce(self.moments))
+        return self.shared("root", lambda: _reduce(moments(self.batch, self.features)))
 
     def shared(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Compute something once for all learners with this batch and these features."""
@@ -44,9 +43,15 @@ class Design:
         return self.batch.cache[key, self.features]
 
     @cached_property
-    def places(self) -> list[list[int]]:
+    def places(self) -> list[np.ndarray]:
         """Where each term's features stand."""
-        return self.features.places(self.terms)
+        return [np.flatnonzero(self.term_of == term) for term in range(len(self.terms))]
+
+    @cached_property
+    def term_of(self) -> np.ndarray:
+        """The term (q,) that each feature belongs to."""
+        widths = [len(term) for term in self.terms]
+        return np.tile(np.repeat(np.arange(len(widths)), widths), self.features.degree)
 
     @property
     def count(self) -> np.ndarray:
@@ -67,7 +72,7 @@ class Design:
     def floor(self) -> np.ndarray:
         """The share (B,) of a column's length that is no more than rounding, which a far origin raises."""
         distance = np.abs(self.means[:, :-1]) / self._deviations * self._reduced[1][..., :-1].any(1)
-        return np.minimum(REDUNDANT + 2e-15 * distance.max(1, initial=0), 1e-3)
+        return np.fmin(REDUNDANT + 2e-15 * distance.max(1, initial=0), 1e-3)
 
     @cached_property
     def _deviations(self) -> np.ndarray:
@@ -94,7 +99,7 @@ class Design:
         A selecting learner says which features it `used` (B, V, q).
         """
         status = np.broadcast_to(status, coefficients.shape[:2])
-        status = np.where(self.count[:, None] > 0, status, UNFITTABLE)
+        status = np.where((self.count[:, None] > 0) & np.isfinite(self.means[:, -1:]), status, UNFITTABLE)
         coefficients[status != OK] = np.nan
         intercept = self.means[:, -1:] - np.einsum("bvq,bq->bv", coefficients, self.means[:, :-1])
         intercept[status != OK] = np.nan
@@ -108,11 +113,12 @@ class Design:
         )
 
 
-def _reduce(moments: Moments) -> tuple[np.ndarray, np.ndarray]:
+@np.errstate(over="ignore", invalid="ignore")
+def _reduce(moments: Moments | StackMoments) -> tuple[np.ndarray, np.ndarray]:
     """The means, and a root R (B, m, q + 1) with RᵀR the covariance matrix, of the features and y.
 
     R is the Cholesky factor where that is accurate, and otherwise comes from the rows by Householder QR.
-    With more features than rows, it is the centred rows themselves.
+    With more features than rows, it is the centred rows themselves. Powers that overflow give NaN means.
     """
     tables, width = moments.batch.tables, moments.shift.shape[1]
     size, count = tables.y.shape[1], np.maximum(moments.batch.count, 1)
@@ -124,11 +130,13 @@ def _reduce(moments: Moments) -> tuple[np.ndarray, np.ndarray]:
         centred = gram[:, 1:, 1:] - offsets[:, :, None] * gram[:, None, 0, 1:]
         root, accurate = cholesky(centred, np.diagonal(gram, 0, 1, 2)[:, 1:])
         hard = np.flatnonzero(~accurate)
-        for some in pieces(len(hard), min(moments.cells[0].size, size * width), MEMORY_VALUES // 8):
+        for some in pieces(len(hard), moments.length * width) if len(hard) else ():
             rows = _centre(moments.blocks(hard[some]), tables.intercept)[1]
             root[hard[some]] = 0
             root[hard[some], : rows.shape[1]] = np.linalg.qr(rows, mode="r")
     root /= np.sqrt(count)[:, None, None]
+    overflows = ~np.isfinite(np.einsum("bmq,bmq->b", root, root) + np.vecdot(offsets, offsets))
+    root[overflows], offsets[overflows] = 0, np.nan
     shift = np.repeat(moments.shift, len(count) // len(moments.shift), axis=0)
     return shift + offsets, root
 

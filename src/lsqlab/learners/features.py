@@ -35,10 +35,3 @@ class Features:
         for power in range(1, self.degree):
             lower, higher = (out[..., k * width : (k + 1) * width, :] for k in (power - 1, power))
             np.multiply(lower, first, out=higher)
-
-    def places(self, terms: list[tuple[int, ...]]) -> list[list[int]]:
-        """Where the powers of each term's columns stand among the features."""
-        place = {column: index for index, column in enumerate(self.columns)}
-        return [
-            [power * len(place) + place[c] for power in range(self.degree) for c in term] for term in terms
-        ]

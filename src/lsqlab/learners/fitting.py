@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 
 from lsqlab.errors import InputError
-from lsqlab.learners.batch import INNER_FOLDS, Batch, Folded, pieces
+from lsqlab.learners.batch import INNER_FOLDS, Batch, Folded, Tables, pieces
 from lsqlab.learners.design import Design
 from lsqlab.learners.features import Features
-from lsqlab.learners.moments import MAX_CELL_VALUES, moments
+from lsqlab.learners.moments import MAX_CELL_VALUES, cell_moments
 from lsqlab.learners.protocol import Fit, GeneralFit, LinearFit, Method
 from lsqlab.learners.spec import LearnerSpec
+
+MAX_FEATURES = 2000
 
 
 def fit(spec: LearnerSpec, batch: Batch) -> Fit:
@@ -20,7 +22,7 @@ def fit(spec: LearnerSpec, batch: Batch) -> Fit:
     method, tables = spec.implementation, batch.tables
     terms = tables.select(spec.terms)
     columns = tuple(column for term in terms for column in term)
-    check_size(spec, tables.y.shape[1], len(columns), len(terms))
+    check_size(spec, tables)
     origin = None
     if method.origin_free and tables.intercept and tables.origin is not None and np.max(spec.degree) > 1:
         origin = tuple(np.asarray(tables.origin, float)[list(columns)].tolist())
@@ -33,11 +35,23 @@ def fit(spec: LearnerSpec, batch: Batch) -> Fit:
     return fits[0] if len(fits) == 1 else _join(fits, np.argsort(order))
 
 
-def check_size(spec: LearnerSpec, rows: int, columns: int, terms: int) -> None:
-    """Refuse training sets that are past the method's limits."""
+def past_limit(spec: LearnerSpec, rows: int, columns: int, terms: int) -> str | None:
+    """Which of the learner's limits training sets of this size are past, if any."""
     for _, degree, settings, _ in _paths(spec):
         if limit := spec.implementation.too_large(settings, rows, columns * degree, terms):
-            raise InputError(f"learners[{spec.name}]: {limit}")
+            return limit
+        if min(rows, columns * degree) > MAX_FEATURES:
+            return (
+                f"a learner takes up to {MAX_FEATURES:,} features, or more in up to {MAX_FEATURES:,} rows, "
+                f"and there are {columns * degree:,} in {rows:,}. Name fewer in terms."
+            )
+    return None
+
+
+def check_size(spec: LearnerSpec, tables: Tables) -> None:
+    terms = tables.select(spec.terms)
+    if limit := past_limit(spec, tables.y.shape[1], sum(map(len, terms)), len(terms)):
+        raise InputError(f"learners[{spec.name}]: {limit}")
 
 
 def cross_validate(spec: LearnerSpec, batch: Batch, k: int = 10) -> np.ndarray:
@@ -78,7 +92,7 @@ def _held_out_squares(fitted: Fit, folded: Folded) -> np.ndarray:
     """The sum of squared errors (P, V) over each parent's folds. A linear fit is scored on the blocks."""
     shape = len(folded.parents), folded.folds, fitted.status.shape[1], -1
     if isinstance(fitted, LinearFit):
-        shared = moments(folded, fitted.features)
+        shared = cell_moments(folded, fitted.features)
         slopes, shift = fitted.coefficients.reshape(*shape[:3], len(fitted.features)), shared.shift
         level = (
             fitted.intercept.reshape(shape) + slopes @ shift[:, None, :-1, None] - shift[:, None, -1:, None]

@@ -6,7 +6,7 @@ from lsqlab.learners.batch import pieces
 from lsqlab.learners.design import Design
 from lsqlab.learners.orthogonal import back_substitute, loo_squares, orthonormal, triangulate, without
 from lsqlab.learners.protocol import OK, UNFITTABLE, LinearFit, Method
-from lsqlab.learners.selection import Selection, row_vectors, term_of
+from lsqlab.learners.selection import Selection, row_vectors
 
 MAX_TUNED_SIZE = 100
 MAX_LOO_VALUES = 2**23  # features × rows
@@ -17,7 +17,7 @@ def fit(design: Design, settings: Selection, sizes: np.ndarray) -> LinearFit:
     A, z, scales = design.problem()
     each = np.arange(len(design))[:, None]
     possible = sizes <= np.minimum(design.freedom, len(design.terms))[:, None]
-    entry = _select(design, settings, int(sizes[possible].max(initial=0)))[0][:, term_of(design)]
+    entry = _select(design, settings, int(sizes[possible].max(initial=0)))[0][:, design.term_of]
     used = entry[:, None] < sizes[..., None]
     possible &= used.sum(2) <= design.freedom[:, None]
     widths = used.sum(2) * possible
@@ -31,7 +31,7 @@ def fit(design: Design, settings: Selection, sizes: np.ndarray) -> LinearFit:
 
 
 def candidates(design: Design, settings: Selection) -> np.ndarray:
-    """Up to all terms. With more features than rows, where any y is soon fitted, up to a third of the rows."""
+    """Up to all terms. More features than rows would soon fit any y, so then up to a third of the rows."""
     most = min(len(design.terms), MAX_TUNED_SIZE)
     tall = design.freedom > len(design.features)
     own = np.where(tall, most, np.clip(design.count // 3, 0, most))

@@ -14,6 +14,7 @@ from lsqlab.settings import Settings
 STEPS = np.unique(np.rint(np.r_[0, np.logspace(0, 6, 37)]))
 MAX_STOCHASTIC_STEPS = 1_000_000
 MAX_TUNED_STOCHASTIC_STEPS = 1000
+MAX_STOCHASTIC_VALUES = 5_000_000  # rows × features
 # A stochastic run has diverged once its training error is this many times what it started from.
 BLOW_UP = 100
 
@@ -103,4 +104,20 @@ def candidates(design: Design, settings: GradientDescent) -> np.ndarray:
     return np.tile(STEPS[most >= STEPS], (len(design), 1))
 
 
-METHOD = Method(GradientDescent, fit, "steps", candidates, random=lambda one: one.batch_size is not None)
+def too_large(settings: GradientDescent, rows: int, features: int, terms: int) -> str | None:
+    if settings.batch_size is None or rows * features <= MAX_STOCHASTIC_VALUES:
+        return None
+    return (
+        f"batch_size takes up to {MAX_STOCHASTIC_VALUES:,} values, and there are {rows:,} rows of "
+        f"{features:,} features. Leave it out, or use a sample of the rows."
+    )
+
+
+METHOD = Method(
+    GradientDescent,
+    fit,
+    "steps",
+    candidates,
+    random=lambda one: one.batch_size is not None,
+    too_large=too_large,
+)

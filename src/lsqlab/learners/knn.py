@@ -1,6 +1,6 @@
 """k nearest neighbours. Rows that tie for the last places share them, which averages over all tie-breaks."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
@@ -17,6 +17,7 @@ MAX_ROWS = 20_000
 MAX_VALUES = 1_000_000  # rows × features
 # Squared distances that agree to this share are tied.
 TIE = 1e-10
+KEYS_AT_ONCE = 2**17
 
 
 class KNN(Settings):
@@ -27,7 +28,8 @@ class KNN(Settings):
 def fit(design: Design, settings: KNN, k: np.ndarray) -> GeneralFit:
     possible = k <= design.count[:, None]
     k = np.where(possible, k, 1).astype(int)
-    predictor = partial(predict_in_pieces, design, settings.standardize, k, _kernel, design.batch.longest)
+    width = 2 * int(k.max()) + k.shape[1] + len(design.features) + 2
+    predictor = partial(predict_in_pieces, design, settings.standardize, k, _kernel, width)
     return GeneralFit(status=np.where(possible, OK, UNFITTABLE), predictor=predictor)
 
 
@@ -56,10 +58,7 @@ def _kernel(rows: Rows, k: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
         with np.errstate(over="ignore", invalid="ignore"):
             left[:, :q] = tests / np.sqrt(unit)
             far = np.einsum("bqm,bqm->bm", left[:, :q], left[:, :q], out=left[:, q])[:, None]
-            # Floats that are not negative have the order of their bits, read as integers.
-            neighbours, keys, blur = nearest(
-                (left.mT @ terms).view(f"i{terms.itemsize}"), min(most + 1, size)
-            )
+            neighbours, keys, blur = nearest(left.mT, terms, min(most + 1, size))
             last, following = (keys[each, np.minimum(at, size - 1)].view(terms.dtype) for at in (k - 1, k))
             slack = (5 * (q + 4) * eps + TIE) * (far + following) + 2 * blur * eps * following
             sure = (following - last > slack) | (everyone & (following < 1e29))
@@ -78,28 +77,42 @@ def _kernel(rows: Rows, k: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
     return predict
 
 
-def _by_sorting(keys: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray, int]:
-    """The rows and values (B, count, M) of the smallest keys (B, M, N), and the blur in their last bits.
+def _keys(left: np.ndarray, terms: np.ndarray) -> Iterator[tuple[slice, slice, np.ndarray]]:
+    """Squared distances (sets, tests, N), a cacheful at a time, as integers with the same bits and order."""
+    for sets in pieces(len(left), left.shape[1] * terms.shape[2], KEYS_AT_ONCE):
+        for tests in pieces(left.shape[1], terms.shape[2], KEYS_AT_ONCE):
+            yield sets, tests, (left[sets, tests] @ terms[sets]).view(f"i{terms.itemsize}")
+
+
+def _by_sorting(left: np.ndarray, terms: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray, int]:
+    """The rows and keys (B, count, M) of the smallest distances, and the blur in the keys' last bits.
 
     Each key gives up those bits to its row's number, so that a plain sort carries the rows along.
     """
-    blur = (1 << (keys.shape[2] - 1).bit_length()) - 1
-    keys &= ~blur
-    keys |= np.arange(keys.shape[2], dtype=keys.dtype)
-    keys.sort()
-    smallest = np.ascontiguousarray(keys[..., :count].mT)
+    size = terms.shape[2]
+    blur = (1 << (size - 1).bit_length()) - 1
+    smallest = np.empty((len(left), count, left.shape[1]), f"i{terms.itemsize}")
+    numbers = np.tile(
+        np.arange(size, dtype=smallest.dtype), (min(left.shape[1], KEYS_AT_ONCE // size + 1), 1)
+    )
+    for sets, tests, keys in _keys(left, terms):
+        keys &= ~blur
+        keys |= numbers[: keys.shape[1]]
+        keys.sort()
+        smallest[sets, :, tests] = keys[..., :count].mT
     return smallest & blur, smallest, blur
 
 
-def _by_minima(keys: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray, int]:
+def _by_minima(left: np.ndarray, terms: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray, int]:
     """The same by taking out the minimum again and again, which is faster for a few of many."""
-    shape, flat = (len(keys), count, keys.shape[1]), keys.reshape(-1)
-    rows, smallest = np.empty(shape, np.intp), np.empty(shape, keys.dtype)
-    starts, largest = np.arange(0, keys.size, keys.shape[2]).reshape(keys.shape[:2]), np.iinfo(keys.dtype).max
-    for place in range(count):
-        rows[:, place] = keys.argmin(2)
-        at = starts + rows[:, place]
-        smallest[:, place], flat[at] = flat[at], largest
+    shape = len(left), count, left.shape[1]
+    rows, smallest = np.empty(shape, np.intp), np.empty(shape, f"i{terms.itemsize}")
+    largest = np.iinfo(smallest.dtype).max
+    for sets, tests, keys in _keys(left, terms):
+        flat, starts = keys.reshape(-1), np.arange(0, keys.size, keys.shape[2]).reshape(keys.shape[:2])
+        for place in range(count):
+            at = starts + keys.argmin(2, out=rows[sets, place, tests])
+            smallest[sets, place, tests], flat[at] = flat[at], largest
     return rows, smallest, 0
 
 
@@ -115,7 +128,8 @@ def _exact(distances: np.ndarray, y: np.ndarray, k: np.ndarray) -> np.ndarray:
 
 
 def candidates(design: Design, settings: KNN) -> np.ndarray:
-    return np.tile(NEIGHBOURS[design.batch.tables.y.shape[1] >= NEIGHBOURS], (len(design), 1))
+    wanted = NEIGHBOURS[design.batch.longest >= NEIGHBOURS]
+    return np.minimum(wanted, np.maximum(design.count, 1)[:, None])
 
 
 def too_large(settings: KNN, rows: int, features: int, terms: int) -> str | None:

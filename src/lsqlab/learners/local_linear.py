@@ -99,7 +99,7 @@ def _from_rows(values: np.ndarray, weights: np.ndarray, at: np.ndarray) -> np.nd
 
 
 def candidates(design: Design, settings: LocalLinear) -> np.ndarray:
-    """From almost a global line down to 0.3·N^(−1/(q + 4)) of the points' typical distance from their mean."""
+    """From almost a global line down to 0.3·N^(−1/(q + 4)) of the points' distance from their mean."""
     A = design.problem(settings.standardize)[0]
     count, radius = np.maximum(design.count, 1), np.sqrt(np.square(A).sum((1, 2)))
     shares = np.geomspace(4, 0.3 * count ** (-1 / (len(design.features) + 4)), CANDIDATES, axis=1)

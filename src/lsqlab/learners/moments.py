@@ -10,11 +10,11 @@ from functools import cached_property
 
 import numpy as np
 
-from lsqlab.learners.batch import Batch, Folded, pieces
+from lsqlab.learners.batch import CACHE_VALUES, Batch, Folded, pieces
 from lsqlab.learners.features import Features
 from lsqlab.learners.orthogonal import back_substitute
 
-# Cholesky loses about log₁₀ of this many digits. Past it, Householder QR takes over.
+# Cholesky may magnify rounding errors this much. Past it, Householder QR takes over.
 MAX_INFLATION = 1e5
 # Cells with more numbers than this are replaced by square blocks.
 MAX_CELL_VALUES = 2**13
@@ -47,7 +47,7 @@ class Moments:
         _, cells, _, length = self.cells.shape
         trains = self.batch.trains(fold[:, None] + 1, np.arange(cells))
         used = (trains[..., None] & self._filled[parent]).reshape(len(sets), -1)
-        places = np.argsort(~used, axis=1, kind="stable")[:, : max(self._most_filled, 1)]
+        places = np.argsort(~used, axis=1, kind="stable")[:, : self.length]
         vectors = self.cells[parent[:, None], places // length, :, places % length]
         vectors[~np.take_along_axis(used, places, 1)] = 0
         return vectors.mT
@@ -57,11 +57,49 @@ class Moments:
         return np.asarray(self.cells.any(2))
 
     @cached_property
-    def _most_filled(self) -> int:
-        return int(self._filled.sum((1, 2)).max())
+    def length(self) -> int:
+        """M, which no training set needs to exceed."""
+        return max(int(self._filled.sum((1, 2)).max()), 1)
 
 
-def moments(batch: Batch, features: Features) -> Moments:
+@dataclass(frozen=True, eq=False)
+class StackMoments:
+    """The same for a stack of short sets, whose blocks are made a cacheful at a time and never kept."""
+
+    batch: Batch
+    features: Features
+
+    @property
+    def length(self) -> int:
+        return self.batch.longest
+
+    @property
+    def shift(self) -> np.ndarray:
+        return np.zeros((1, len(self.features) + 1))
+
+    @property
+    def gram(self) -> np.ndarray:
+        tables, width = self.batch.tables, len(self.features) + 2
+        X, y = tables.X[self.batch.source[0] :], tables.y[self.batch.source[0] :]
+        gram = np.empty((len(self.batch), width, width))
+        for sets in pieces(len(gram), width * y.shape[1]):
+            rows = block(self.features, X[sets], y[sets])
+            np.matmul(rows[:, 1:], rows.mT, out=gram[sets, 1:])
+        gram[:, 0, 0], gram[:, 0, 1:] = y.shape[1], gram[:, 1:, 0]
+        return gram
+
+    def blocks(self, sets: np.ndarray) -> np.ndarray:
+        source = self.batch.source[sets]
+        return block(self.features, self.batch.tables.X[source], self.batch.tables.y[source])
+
+
+def moments(batch: Batch, features: Features) -> Moments | StackMoments:
+    if batch.is_stack and batch.longest * (len(features) + 2) <= CACHE_VALUES:
+        return StackMoments(batch, features)
+    return cell_moments(batch, features)
+
+
+def cell_moments(batch: Batch, features: Features) -> Moments:
     """Computed once per batch and feature map."""
     if features not in batch.cache:
         batch.cache[features] = _cells(batch, features)
@@ -79,12 +117,6 @@ def block(features: Features, X: np.ndarray, y: np.ndarray) -> np.ndarray:
 def _cells(batch: Batch, features: Features) -> tuple[np.ndarray, np.ndarray]:
     X, y, intercept = batch.tables.X, batch.tables.y, batch.tables.intercept
     size, width = y.shape[1], len(features) + 2
-    if batch.is_stack and size * width < 16 * MAX_CELL_VALUES:
-        tables = slice(batch.source[0], batch.source[-1] + 1)
-        cells = block(features, X[tables], y[tables])
-        shift = cells[:, 1:] @ np.full(size, intercept / size)
-        cells[:, 1:] -= shift[..., None]
-        return cells[:, None], shift
     folded = batch if isinstance(batch, Folded) else batch.fold(batch.member().astype(np.int8) - 1, 1)
     source, count = folded.parents, folded.folds + 1 if folded is batch else 1
     # A median of a few rows is near the centre, ignores an outlier, and keeps a rare label's zeros exact.

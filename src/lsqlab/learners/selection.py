@@ -20,16 +20,8 @@ class Selection(Settings):
     )
 
 
-def term_of(design: Design) -> np.ndarray:
-    """The term (q,) that each feature belongs to."""
-    terms = np.zeros(len(design.features), int)
-    for term, places in enumerate(design.places):
-        terms[places] = term
-    return terms
-
-
 def row_vectors(design: Design, sets: slice) -> tuple[np.ndarray, np.ndarray]:
-    """Unit features and y as vectors (sets, q + 1, N) over the rows, and the intercept's leverage (sets, N)."""
+    """Unit features and y as vectors (sets, q + 1, N), and the intercept's leverage (sets, N)."""
     intercept = design.batch.tables.intercept
     rows = read(design, True, intercept, sets)
     count = np.maximum(rows.count, 1)[:, None]

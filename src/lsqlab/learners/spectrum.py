@@ -40,7 +40,7 @@ def spectrum(design: Design, standardize: bool) -> Spectrum:
 def _decompose(design: Design, standardize: bool) -> Spectrum:
     A, z, scales = design.problem(standardize)
     lengths = np.einsum("bmq,bmq->bq", A, A)
-    # With the longest features first, and as rows, the small singular values of unlike units keep their digits.
+    # With features as rows, the longest first, the small singular values of unlike units keep their digits.
     each, order = np.arange(len(A))[:, None], np.argsort(-lengths, axis=1)
     V, d, Ut = np.linalg.svd(A.mT[each, order], full_matrices=False)
     U, Vt = Ut.mT, V[each, np.argsort(order, axis=1)].mT

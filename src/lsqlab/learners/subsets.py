@@ -27,18 +27,18 @@ class _Best:
 
 
 def search(
-    A: np.ndarray, z: np.ndarray, places: list[list[int]], floor: np.ndarray, wanted: np.ndarray
+    A: np.ndarray, z: np.ndarray, term_of: np.ndarray, floor: np.ndarray, wanted: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The terms (B, T + 1, T) of the best subset of each size, and its ‖z − Aγ‖² (B, T + 1).
 
-    Term t has the columns places[t] of A (B, m, q). Sizes that are not `wanted` (B, T + 1) mean nothing.
+    Column j of A (B, m, q) is of term term_of[j]. Sizes that are not `wanted` (B, T + 1) mean nothing.
     """
-    count, terms = len(A), len(places)
+    count, terms = len(A), wanted.shape[1] - 1
     total = np.vecdot(z, z)[:, None]
     unit = np.concatenate([A, (z / np.sqrt(np.where(total > 0, total, 1)))[..., None]], axis=2)
     # A ridge as faint as rounding makes every factor invertible, and a redundant column useless.
     R = np.linalg.qr(np.concatenate([unit, floor[:, None, None] * np.eye(unit.shape[2])], axis=1), mode="r")
-    R, order, widths = _strongest_first(R, places)
+    R, order, widths = _strongest_first(R, term_of)
     bend = np.linalg.svd(R[:, :-1, :-1], compute_uv=False)[:, -1] ** 2 if terms >= 12 else np.zeros(count)
     best = _Best(np.where(wanted, np.inf, -1).ravel(), np.zeros(wanted.size, int), np.repeat(bend, terms + 1))
     nodes = np.ascontiguousarray(R.transpose(1, 2, 0)), np.arange(count) * (terms + 1), np.zeros(count, int)
@@ -49,20 +49,17 @@ def search(
     return chosen.astype(bool), best.rss.reshape(count, -1) * total
 
 
-def _strongest_first(R: np.ndarray, places: list[list[int]]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _strongest_first(R: np.ndarray, term_of: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Reorder the terms: wide ones first, while nodes are few, then by what their loss would cost.
 
     Columns are rescaled so that this cost is β², which keeps one collinear pair from spoiling the bound.
     """
-    q = R.shape[1] - 1
-    widths, term_of = np.array([len(term) for term in places], int), np.zeros(q, int)
-    for term, columns in enumerate(places):
-        term_of[columns] = term
+    q, widths = len(term_of), np.bincount(term_of)
     inverse = np.linalg.inv(R[:, :q, :q])
     inflation = np.vecdot(inverse, inverse)
     costs = (inverse @ R[:, :q, q:])[..., 0] ** 2 / inflation
-    strength = costs[:, None] @ (term_of[:, None] == np.arange(len(places)))
-    order = np.lexsort((-strength[:, 0], np.broadcast_to(-widths, (len(R), len(places)))))
+    strength = costs[:, None] @ (term_of[:, None] == np.arange(len(widths)))
+    order = np.lexsort((-strength[:, 0], np.broadcast_to(-widths, (len(R), len(widths)))))
     columns = np.c_[np.argsort(np.argsort(order)[:, term_of], kind="stable"), np.full(len(R), q)]
     R[..., :q] *= np.sqrt(inflation)[:, None]
     return np.linalg.qr(np.take_along_axis(R, columns[:, None], 2), mode="r"), order, np.sort(widths)[::-1]
@@ -79,7 +76,7 @@ def _branch(
         nodes = np.flatnonzero(hopeful)
         R, place, bits = R.take(nodes, 2), place[nodes], bits[nodes]
     width, size = widths[0], len(R) - widths[0]
-    for some in pieces(len(place), size * size, 2**17):
+    for some in pieces(len(place), size * size):
         at, have = place[some], bits[some]
         children = np.empty((size, size, 2 * len(at)))
         _exclude(R[..., some], width, children[..., len(at) :])
