@@ -20,6 +20,7 @@ MAX_MAGNITUDE = 1e12
 MAX_CELLS = 1000
 MAX_VARIANTS = 1000
 MAX_TERMS = 500
+MAX_COVARIANCES = 20_000_000  # a learner's variants × terms²
 MAX_TRIALS = 10_000_000
 MAX_TEST_SIZE = 1_000_000
 MAX_SET_VALUES = 500_000  # train_size × (inputs + 1)
@@ -31,11 +32,12 @@ PLOTS = ("mise", "bias2", "variance", "decomposition", "picked", "kept")
 SELECTING = ("best_subset", "forward", "lasso")
 # Names that the result tables use, so that a listed setting cannot have one for its column.
 RESERVED = frozenset(
-    "against best_by_mise bias2 bias2_mcse chosen cv_error density difference difference_mcse diverged "  # noqa: SIM905
-    "estimate exact exact_bias2 exact_mise exact_variance f failed first_risk heavy_tail in_target input "
-    "kept kept_mcse label learner mcse mean_prediction median_difference mise mise_mcse noise passed picked "
-    "picked_mcse prediction quantity risk_median risk_q05 risk_q25 risk_q75 risk_q95 top_share trial trials "
-    "truly_best truly_best_mcse usually variance variance_mcse verdict won won_mcse x z".split()
+    """against against_best best_by_mise bias2 bias2_mcse chosen cv_error cv_error_mcse density difference
+    difference_mcse diverged estimate exact exact_bias2 exact_mise exact_variance f failed first_risk
+    heavy_in heavy_tail in_target input kept kept_mcse label learner mcse mean_prediction
+    median_difference mise mise_mcse noise passed picked picked_mcse prediction printed_bias2
+    printed_sum quantity risk_median risk_q05 risk_q25 risk_q75 risk_q95 test_density top_share trial
+    trials truly_best truly_best_mcse usually variance variance_mcse verdict won won_mcse x z""".split()  # noqa: SIM905
 )
 PLAYGROUND_LEARNERS = (
     {"name": "constant", "method": "least_squares", "terms": []},
@@ -43,6 +45,11 @@ PLAYGROUND_LEARNERS = (
     {"name": "linear", "method": "least_squares"},
     {"name": "cubic", "method": "least_squares", "degree": 3},
 )
+
+
+def has_coefficients(learner: LearnerSpec) -> bool:
+    """Whether it can be scored without a prediction at each test point. Only sizes in memory rest on this."""
+    return learner.method not in ("knn", "local_linear") and "." not in learner.method
 
 
 def _not_boolean(given: Any) -> Any:
@@ -231,8 +238,10 @@ class SimulationStudy(Study):
             terms = [degree * len(names if learner.terms is None else learner.terms) for degree in degrees]
             if max(terms) > MAX_TERMS:
                 return f"learner {learner.name!r} has {max(terms):,} terms. Use at most {MAX_TERMS}."
-            has_coefficients = learner.method not in ("knn", "local_linear") and "." not in learner.method
-            per_point += sum(terms) + max(terms) + variants * (3 if has_coefficients else 60)
+            if variants * max(terms) ** 2 > MAX_COVARIANCES:
+                most = MAX_COVARIANCES // max(terms) ** 2
+                return f"learner {learner.name!r} has {max(terms)} terms. List at most {most} variants of it."
+            per_point += 3 * max(terms) + variants * (2 if has_coefficients(learner) else 60)
         if self.test_size > (most := MAX_TEST_VALUES // per_point):
             return f"test_size is {self.test_size:,}. With these learners, use at most {most:,}."
         return None

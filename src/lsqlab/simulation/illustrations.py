@@ -1,0 +1,97 @@
+"""Small tables that introduce a study's base world, for the playground's story."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from lsqlab.config.simulation import SimulationStudy, World
+from lsqlab.errors import InputError
+from lsqlab.simulation.outcomes import Row, cleaned, squared_error
+from lsqlab.simulation.population import BLOCK, Population, Purpose, populate, stream
+from lsqlab.simulation.study import Tables, estimate
+
+ILLUSTRATIONS = ("monte_carlo", "world", "sample", "plane", "as_printed")
+DRAWS = 10_000
+PLANE_ROWS = 400
+MAX_SAMPLE_ROWS = 1000
+MAX_PRINTED_TRIALS = 200  # as many as the playground runs
+
+
+def illustrate(study: SimulationStudy, seed: int) -> Tables:
+    """Every table of ILLUSTRATIONS. Components are numbered from 1."""
+    if problem := study.world.conflict():
+        raise InputError(problem)
+    population = populate(study.world, seed)
+    tables = (
+        _monte_carlo(seed),
+        _parameters(population),
+        _first_sample(study.world, seed),
+        _plane(study.world, seed),
+        _as_printed(study, population),
+    )
+    return {name: [cleaned(row) for row in rows] for name, rows in zip(ILLUSTRATIONS, tables, strict=True)}
+
+
+def _monte_carlo(seed: int) -> Iterator[Row]:
+    """The running estimate of E|x| = 2/√π, for x Gaussian with mean 0 and variance 2."""
+    values = np.abs(stream(seed, Purpose.ILLUSTRATION).normal(0, math.sqrt(2), DRAWS))
+    for draws in np.geomspace(10, DRAWS, 61).round().astype(int):
+        mean, mcse = values[:draws].mean(), math.sqrt(squared_error(values[:draws]))
+        yield {"draws": draws, "estimate": mean, "mcse": mcse, "exact": 2 / math.sqrt(math.pi)}
+
+
+def _parameters(population: Population) -> Iterator[Row]:
+    mixture = population.training
+    for (k, j), mean in np.ndenumerate(mixture.means):
+        weight, sd = mixture.weights[k], mixture.sds[k, j]
+        yield {"component": k + 1, "weight": weight, "input": f"x{j + 1}", "mean": mean, "sd": sd}
+
+
+def _first_sample(world: World, seed: int, rows: int | None = None) -> Iterator[Row]:
+    """The first trial's training set, cut or extended to `rows`."""
+    rows = rows or min(world.train_size, MAX_SAMPLE_ROWS)
+    population = populate(world.model_copy(update={"train_size": rows}), seed)
+    components = population.training.fill(np.empty((world.inputs, rows, BLOCK)), seed, Purpose.TRAINING)
+    X, y = population.training_sets(0, 1)
+    for component, inputs, output in zip(
+        components[:, 0].tolist(), X[0].tolist(), y[0].tolist(), strict=True
+    ):
+        yield {"component": component + 1, **{f"x{j + 1}": x for j, x in enumerate(inputs)}, "y": output}
+
+
+def _plane(world: World, seed: int) -> Iterator[Row]:
+    """The first two inputs of a longer sample. A one-input world gains the x2 that the seed would draw."""
+    if world.inputs == 1:
+        plain = {"inputs": 2, "target": world.truth.text, "test_shift": 0.0, "test_scale": 1.0}
+        drawn = populate(world.model_copy(update={**plain, "means": None, "sds": None}), seed).training
+        for key, given, wider in ("means", world.means, drawn.means), ("sds", world.sds, drawn.sds):
+            if isinstance(given, list):
+                plain[key] = np.column_stack([given, wider[:, 1]]).tolist()
+        world = world.model_copy(update=plain)
+    flat = world.truth.inputs <= {0, 1}
+    for row in _first_sample(world, seed, PLANE_ROWS):
+        yield {
+            "component": row["component"],
+            "x1": row["x1"],
+            "x2": row["x2"],
+            "y": row["y"] if flat else None,
+        }
+
+
+def _as_printed(study: SimulationStudy, population: Population) -> Iterator[Row]:
+    """The playground's "bias²" is the mean of (h − f)², which holds the variance, so its sum has it twice."""
+    short = study.model_copy(update={"trials": min(study.trials, MAX_PRINTED_TRIALS)})
+    noise = study.world.noise_sd**2
+    for outcome in estimate(short, {}, population):
+        loss, variance = outcome.loss.value, outcome.variance.value
+        yield {
+            **outcome.columns,
+            "trials": outcome.trials,
+            "mise": loss + noise,
+            "bias2": outcome.bias2.value,
+            "variance": variance,
+            "noise": noise,
+            "printed_bias2": loss,
+            "printed_sum": loss + variance + noise,
+        }

@@ -1,0 +1,138 @@
+"""A study's tables. Cells share nothing but their streams, so they can be run apart and concatenated."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from numbers import Integral
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from lsqlab.config.simulation import SimulationStudy
+from lsqlab.errors import InputError
+from lsqlab.simulation import curves
+from lsqlab.simulation.checks import checks, require_passed
+from lsqlab.simulation.comparisons import comparisons
+from lsqlab.simulation.outcomes import Outcome, Row, as_columns, decomposition, outcomes
+from lsqlab.simulation.population import Population, populate
+from lsqlab.simulation.selection import kept, selection
+from lsqlab.simulation.trials import Points, run_trials
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+TABLES = (
+    "decomposition",
+    "comparisons",
+    "checks",
+    "selection",
+    "selection_summary",
+    "kept",
+    "pointwise",
+    "fan",
+)
+SECONDS_BEFORE_PROGRESS = 2.0
+
+Tables = dict[str, list[Row]]
+Advance = Callable[[int], object]
+
+
+def simulate(study: Mapping[str, Any] | SimulationStudy, seed: int = 0) -> "pd.DataFrame":
+    """Run a study, written as in config.yaml, and return the table of decomposition.csv.
+
+    `name` and `kind` may be left out.
+    """
+    import pandas as pd
+
+    if isinstance(seed, bool) or not isinstance(seed, Integral) or seed < 0:
+        raise InputError(f"seed is {seed!r}. Choose a whole number, 0 or more.")
+    if isinstance(study, Mapping):
+        study = {"name": "simulation", "kind": "simulation", **study}
+    study = SimulationStudy.parse(study)
+    rows = []
+    with _progress(study, len(study.cells())) as advance:
+        for cell in study.cells():
+            population = populate(study.world_of(cell), int(seed))
+            found = estimate(study, cell, population, advance=advance)
+            rows += [decomposition(outcome, population.world.noise_sd**2) for outcome in found]
+    return pd.DataFrame({key: _column([row[key] for row in rows]) for key in rows[0]}, copy=False)
+
+
+def run_study(study: SimulationStudy, seed: int) -> Tables:
+    """Every table of TABLES, over all cells in the grid's order."""
+    with _progress(study, len(study.cells())) as advance:
+        cells = [_tables(study, cell, seed, advance) for cell in study.cells()]
+    return {name: [row for tables in cells for row in tables[name]] for name in TABLES}
+
+
+def run_cell(study: SimulationStudy, cell: Mapping[str, Any], seed: int) -> Tables:
+    """Every table of TABLES for one of `study.cells()`. Raises CheckFailed if a closed form disagrees."""
+    with _progress(study, 1) as advance:
+        return _tables(study, {key: cell[key] for key in study.grid}, seed, advance)
+
+
+def estimate(
+    study: SimulationStudy,
+    cell: Mapping[str, Any],
+    population: Population,
+    line: Points | None = None,
+    folds: int | None = None,
+    advance: Advance = lambda fits: None,
+) -> list[Outcome]:
+    X = population.test_inputs(study.test_size)
+    test = Points(X, population.world.truth(X))
+    records = run_trials(study, population, test, line, folds, advance)
+    return list(outcomes(study, cell, population, test, records))
+
+
+def _tables(study: SimulationStudy, cell: Mapping[str, Any], seed: int, advance: Advance) -> Tables:
+    world = study.world_of(cell)
+    population, noise = populate(world, seed), world.noise_sd**2
+    line = curves.line_through(population) if world.inputs == 1 else None
+    found = estimate(study, cell, population, line, study.cross_validation, advance)
+    tables: Tables = {name: [] for name in TABLES}
+    for outcome in found:
+        tables["decomposition"].append(decomposition(outcome, noise))
+        tables["checks"] += checks(outcome, population)
+        tables["kept"] += kept(outcome, world)
+        if line:
+            tables["pointwise"] += curves.pointwise(outcome, population, line)
+            tables["fan"] += curves.fan(outcome, line)
+    require_passed(tables["checks"], as_columns(cell))
+    tables["comparisons"] += comparisons(found)
+    if study.cross_validation:
+        tables["selection"], summary = selection(found, as_columns(cell), noise)
+        tables["selection_summary"].append(summary)
+    return tables
+
+
+def _column(values: list[Any]) -> Any:
+    """Empty cells as NaN, as pandas reads them from a file. An array spares it a search for the type."""
+    values = [np.nan if value is None else value for value in values]
+    kinds = set(map(type, values))
+    return np.array(values) if kinds <= {int, float} or kinds == {bool} else values
+
+
+@contextmanager
+def _progress(study: SimulationStudy, cells: int) -> Iterator[Advance]:
+    """Count fits, and show a bar once a run on a terminal has proved long."""
+    done, bar, start = 0, None, time.monotonic()
+    watched = sys.stderr is not None and sys.stderr.isatty()
+
+    def advance(fits: int) -> None:
+        nonlocal done, bar
+        done += fits
+        if bar is not None:
+            bar.update(fits)
+        elif watched and time.monotonic() - start > SECONDS_BEFORE_PROGRESS:
+            from tqdm import tqdm
+
+            total = cells * study.trials * len(study.learners)
+            bar = tqdm(desc=study.name, total=total, initial=done, unit=" fits", unit_scale=True, leave=False)
+
+    try:
+        yield advance
+    finally:
+        if bar is not None:
+            bar.close()
