@@ -58,8 +58,8 @@ def table(
 ) -> Markup:
     """An HTML table of the columns in `headings` that hold anything.
 
-    Numbers get `digits` significant digits or `places` decimals, unless `formats` has a function for the column.
-    `places` may name a column that holds each row's own.
+    Numbers get `digits` significant digits or `places` decimals, unless `formats` has a function for their
+    column. `places` may name a column that holds each row's own.
     """
     if not rows:
         return Markup()

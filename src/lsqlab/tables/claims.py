@@ -43,9 +43,9 @@ def ledger(data: Prepared, seed: int) -> tuple[list[Row], Tables]:
         claims.append(_claim("coefficient", f"Coefficient of {term}", term, printed, value))
 
     point = np.arange(1.0, len(terms) + 1)  # its last entry multiplies the intercept
-    right = model.prediction_table(point[None, :-1])[0]
+    right: Row = model.prediction_table(point[None, :-1])[0]
     claim = _claim(
-        "prediction", "Prediction at 1, …, 9", None, PREDICTION, point @ estimates, right["prediction"]
+        "prediction", "Prediction at 1, …, 9", None, PREDICTION, float(point @ estimates), right["prediction"]
     )
     claims.append(claim | {"low": right["pred_low"], "high": right["pred_high"]})
 
@@ -57,8 +57,10 @@ def ledger(data: Prepared, seed: int) -> tuple[list[Row], Tables]:
     singly = np.array([row["mse"] for row in model.drop_table()], float)
     for term, printed, theirs, ours in zip(terms, DROPS.split(), piled, singly, strict=True):
         claims.append(_claim("drop", f"Error without {term}", term, printed, theirs, ours, "wrong"))
-    rises = [int((np.array(errors) > loo).sum()) for errors in (piled, singly)]
-    claims.append(_claim("trend", "Removals that raise the error", None, str(len(terms)), *rises, "wrong"))
+    printed_rises, rises = [int((np.array(errors) > loo).sum()) for errors in (piled, singly)]
+    claims.append(
+        _claim("trend", "Removals that raise the error", None, str(len(terms)), printed_rises, rises, "wrong")
+    )
 
     removed = " + ".join(term for index, term in enumerate(terms) if index not in left)
     return claims, {

@@ -85,7 +85,7 @@ def _curve(axes: Axes, x: list[float], rows: list[Row], y: str, name: str, style
     axes.plot(x, values, linewidth=1.4, label=name, markersize=4.5 if len(x) < 20 else 2.5, **style)
     axes.vlines(x, values - reach, values + reach, color=style["color"], linewidth=1)
     if heavy := [place for place, row in enumerate(rows) if row["heavy_tail"]]:
-        hollow = style | {"linestyle": "", "markerfacecolor": "white", "markersize": 6}
+        hollow: dict[str, Any] = style | {"linestyle": "", "markerfacecolor": "white", "markersize": 6}
         axes.plot(np.take(x, heavy), values[heavy], **hollow)
     if any(row[f"exact_{y}"] for row in rows):
         axes.plot(x, column(rows, f"exact_{y}"), color="black", linestyle=":", linewidth=1.3, label="exact")

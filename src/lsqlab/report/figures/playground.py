@@ -1,6 +1,8 @@
 """The figures of the playground's story."""
 
 from collections.abc import Iterator
+from itertools import combinations_with_replacement
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -32,7 +34,7 @@ def figures(study: StudyResults) -> Iterator[tuple[str, Figure]]:
     yield "scatter", _scatter((having(study["plane"], "y") or study["sample"])[:MAX_STEMS])
 
 
-def _by_component(rows: list[Row]) -> Iterator[tuple[list[Row], dict[str, object]]]:
+def _by_component(rows: list[Row]) -> Iterator[tuple[list[Row], dict[str, Any]]]:
     for component in sorted(distinct(rows, "component")):
         yield where(rows, component=component), look(component + 3) | {"label": f"component {component}"}
 
@@ -69,7 +71,7 @@ def _pairs(rows: list[Row]) -> Figure:
     grid = figure.add_gridspec(
         size, size, left=0.11, right=0.98, bottom=0.1, top=0.98, wspace=0.08, hspace=0.08
     )
-    for down, across in zip(*np.tril_indices(size), strict=True):
+    for across, down in combinations_with_replacement(range(size), 2):
         axes = figure.add_subplot(grid[down, across], xlabel=names[across], ylabel=names[down + 1])
         dots(axes, column(rows, names[across]), column(rows, names[down + 1]), markersize=3.5)
         axes.locator_params(nbins=3)
@@ -79,7 +81,7 @@ def _pairs(rows: list[Row]) -> Figure:
 
 def _scatter(rows: list[Row]) -> Figure:
     figure = Figure((WIDTH * 0.8, WIDTH * 0.62))
-    axes = figure.add_axes((0, 0.04, 0.95, 1), projection="3d", xlabel="x1", ylabel="x2", zlabel="y")
+    axes: Any = figure.add_axes((0, 0.04, 0.95, 1), projection="3d", xlabel="x1", ylabel="x2", zlabel="y")
     x1, x2, y = (np.array(column(rows, name)) for name in ("x1", "x2", "y"))
     gaps = np.full(len(y), np.nan)
     stems = ([x1, x1, gaps], [x2, x2, gaps], [np.full(len(y), y.min()), y, gaps])

@@ -79,7 +79,12 @@ def look(place: int) -> dict[str, Any]:
 
 def dots(axes: Axes, x: Sequence[float], y: Sequence[float], **style: Any) -> None:
     many = len(x) > MAX_VECTOR_POINTS
-    plain = {"color": BLUE, "marker": "o", "alpha": 0.3 if many else 0.7, "markersize": 2.8 if many else 4.5}
+    plain: dict[str, Any] = {
+        "color": BLUE,
+        "marker": "o",
+        "alpha": 0.3 if many else 0.7,
+        "markersize": 2.8 if many else 4.5,
+    }
     axes.plot(x, y, linestyle="", markeredgewidth=0, rasterized=many, **plain | style)
 
 
@@ -100,10 +105,14 @@ def logarithmic(axis: Axis, values: Sequence[float]) -> None:
 
 def legend(figure: Figure, across: int = 4) -> None:
     """One legend above all panels, with each label once."""
-    found = {
-        str(artist.get_label()): artist
+    artists: list[Any] = [
+        artist
         for axes in figure.axes
         for artist in (*axes.lines, *axes.collections, *axes.patches, *axes.containers)
+    ]
+    found = {
+        str(artist.get_label()): artist
+        for artist in artists
         if not str(artist.get_label()).startswith(("_child", "_nolegend", "_container"))
     }
     if found:

@@ -1,0 +1,66 @@
+"""Imports run one way, and each job loads only what it needs."""
+
+import ast
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+PACKAGE = ROOT / "src" / "lsqlab"
+# A part may import from the layers above its own, and from itself.
+LAYERS = [
+    {"errors"},
+    {"settings", "expressions", "prepared", "results", "records"},
+    {"linear", "job"},
+    {"learners", "regression"},
+    {"config"},
+    {"reading", "tables", "simulation", "report"},
+    {"workflow"},
+    {"cli"},
+    {"__init__", "__main__"},
+]
+ONLY_IN = {
+    "snakemake": {"cli"},
+    "matplotlib": {"report"},
+    "formulaic": {"reading"},
+    "pyarrow": {"reading"},
+    **{peer: set() for peer in ("sklearn", "statsmodels", "mlxtend", "cvmatrix")},
+}
+
+
+def imports():
+    for path in sorted(PACKAGE.rglob("*.py")):
+        part = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.Import):
+                yield from ((part, alias.name.split(".")) for alias in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                assert not node.level, f"{path} has a relative import"
+                yield from ((part, [*node.module.split("."), alias.name]) for alias in node.names)
+
+
+def test_imports_run_one_way():
+    depth = {part: place for place, layer in enumerate(LAYERS) for part in layer}
+    edges = {(part, name[1]) for part, name in imports() if name[0] == "lsqlab" and name[1] != part}
+    assert {(part, used) for part, used in edges if depth[used] >= depth[part]} == set()
+    assert {used for part, used in edges if part == "report"} == {"errors", "results"}
+
+
+def test_each_heavy_library_has_one_home_and_the_peers_have_none():
+    assert {(part, name[0]) for part, name in imports() if part not in ONLY_IN.get(name[0], {part})} == set()
+
+
+@pytest.mark.parametrize("script", sorted(path.stem for path in (ROOT / "scripts").glob("*.py")))
+def test_a_job_starts_without_the_slow_imports_that_it_does_not_need(script):
+    probe = (
+        f"import runpy, sys; runpy.run_path({str(ROOT / 'scripts' / script)!r} + '.py'); print(*sys.modules)"
+    )
+    loaded = set(
+        subprocess.run(
+            [sys.executable, "-c", probe], capture_output=True, text=True, check=True
+        ).stdout.split()
+    )
+    allowed = {"prepare": {"pandas", "formulaic", "scipy"}, "figures": {"matplotlib"}}.get(script, set())
+    assert loaded & {"pandas", "formulaic", "scipy", "matplotlib", "snakemake"} <= allowed
