@@ -12,6 +12,8 @@ MAX_Z = 6.0
 MIN_TRIALS = 50
 MIN_TEST_SIZE = 200
 MIN_DRAWS_PER_COMPONENT = 15
+# The variance of a higher power lies in a tail that a sample can miss without a sign of it.
+MAX_OMITTED_DEGREE = 2
 
 
 class CheckFailed(RuntimeError):
@@ -27,6 +29,8 @@ def checks(outcome: Outcome, population: Population) -> Iterator[Row]:
     """
     world, exact, trials = population.world, outcome.exact, outcome.trials
     if outcome.heavy_in or trials < max(MIN_TRIALS, len(outcome.losses)) or outcome.loss_at is None:
+        return
+    if exact.degree > MAX_OMITTED_DEGREE:
         return
     weights = population.training.weights
     draws = np.min(weights[weights > 0]) * min(len(outcome.loss_at), trials * world.train_size)

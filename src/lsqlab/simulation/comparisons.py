@@ -74,7 +74,7 @@ def _compare(one: Outcome, other: Outcome) -> Row:
     }
 
 
-def tied(first: np.ndarray, second: np.ndarray, resolution: float) -> np.ndarray:
+def tied(first: np.ndarray | float, second: np.ndarray | float, resolution: float) -> np.ndarray:
     return np.abs(first - second) <= TIE * np.minimum(first, second) + resolution
 
 

@@ -17,8 +17,11 @@ MAX_DISTANCE = 1e7
 
 @dataclass(frozen=True)
 class Exact:
+    """`degree` is that of the part of the target which the learner leaves out."""
+
     bias2: float | None = None
     variance: float | None = None
+    degree: int = 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +44,7 @@ class ClosedForms:
         monomials = {monomial for expansion in self._expansions for monomial in expansion if monomial}
         inputs = _inputs(spec, world)
         if spec.method == "knn":
-            k = settings.get("neighbours")
+            k = settings.get("k")
             known = not monomials and inputs and isinstance(k, int) and k <= world.train_size
             return Exact(0.0, world.noise_sd**2 / k) if known and k else Exact()
         gaussian = np.count_nonzero(self.population.training.weights) == 1
@@ -73,7 +76,8 @@ class ClosedForms:
         drift = test_mean - mean - slopes / sds @ shift if any(len(one) > 1 for one in omitted) else 0
         distance = np.sum((shift**2 + test.sds[k, inputs] ** 2) / sds**2)
         leverage = 1 / rows + ((p / rows + distance) / (rows - p - 2) if p else 0)
-        return Exact(float(test_spread + drift**2), float((world.noise_sd**2 + spread) * leverage))
+        variance = (world.noise_sd**2 + spread) * leverage
+        return Exact(float(test_spread + drift**2), float(variance), max(map(len, omitted[0])))
 
 
 def too_few_rows(spec: LearnerSpec, variant: dict[str, Any], world: World) -> bool:

@@ -44,7 +44,7 @@ def _monte_carlo(seed: int) -> Iterator[Row]:
 def _parameters(population: Population) -> Iterator[Row]:
     mixture = population.training
     for (k, j), mean in np.ndenumerate(mixture.means):
-        weight, sd = mixture.weights[k], mixture.sds[k, j]
+        weight, sd = float(mixture.weights[k]), float(mixture.sds[k, j])
         yield {"component": k + 1, "weight": weight, "input": f"x{j + 1}", "mean": mean, "sd": sd}
 
 
