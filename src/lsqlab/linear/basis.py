@@ -89,7 +89,7 @@ def least_squares(gram: Floats) -> Floats:
     """
     raised = gram.copy()
     raised[-1, -1] *= 2
-    transform = np.linalg.inv(np.linalg.cholesky(raised, upper=True))
+    transform = _invert_triangle(np.linalg.cholesky(raised, upper=True))
     transform[:, -1] /= transform[-1, -1]
     return transform
 
@@ -124,6 +124,17 @@ def refit(basis: Basis, training: Indices) -> Basis:
     """The factorisation of the training rows alone."""
     with np.errstate(all="ignore"):
         return factorise(basis.design.subset(training))
+
+
+def _invert_triangle(R: Floats) -> Floats:
+    """By halves, since NumPy's general inverse does several times the work on an upper triangle."""
+    if len(R) <= 48:
+        return np.linalg.inv(R)
+    half, inverse = len(R) // 2, np.zeros(R.shape)
+    inverse[:half, :half] = first = _invert_triangle(R[:half, :half])
+    inverse[half:, half:] = second = _invert_triangle(R[half:, half:])
+    inverse[:half, half:] = -first @ R[:half, half:] @ second
+    return inverse
 
 
 def _reveal_rank(design: Design, gram: Floats | None) -> Basis:

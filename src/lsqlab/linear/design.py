@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Protocol
 
 import numpy as np
@@ -39,7 +40,7 @@ class Subset:
         return len(self.rows), self.whole.shape[1]
 
     def __getitem__(self, rows: Rows) -> Any:
-        return self.whole[self.rows[rows]]
+        return _gather(self.whole, self.rows[rows])
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,12 +76,12 @@ class Design:
         """Rows of A, of shape (*rows.shape, width). The caller must not write to them."""
         if self.stored is not None:
             return self.stored[rows] if isinstance(rows, slice) else self.stored.take(rows, axis=0)
-        return self.encode(self.X[rows], self.y[rows])
+        return self.encode(_gather(self.X, rows), self.y[rows])
 
     def encode(self, X: Floats, y: Floats) -> Floats:
-        """Any rows in the form of A."""
+        """Any block of rows in the form of A."""
         A = join(X, y, self.intercept)
-        A -= self.shift
+        A -= self._shifts[: A.shape[-2]]
         if self.scale is not None:
             A *= self.scale
         return A
@@ -98,7 +99,7 @@ class Design:
     def foreign(self, other: "Design", rows: Indices) -> Iterator[tuple[slice, Floats]]:
         """Rows of another design in the form of this one, in blocks."""
         for place in spans(len(rows), self.block_rows):
-            yield place, self.encode(other.X[rows[place]], other.y[rows[place]])
+            yield place, self.encode(_gather(other.X, rows[place]), other.y[rows[place]])
 
     def gram(self, transform: Floats | None = None) -> Floats:
         """BᵀB for B = A @ transform."""
@@ -116,6 +117,11 @@ class Design:
         scale = np.ldexp(1.0, -np.frexp(largest)[1].clip(-1000))
         scale[: self.intercept] = 1
         return replace(self, scale=scale, stored=None if self.stored is None else self.stored * scale)
+
+    @cached_property
+    def _shifts(self) -> Floats:
+        """A block of copies of the shift, which NumPy subtracts in one sweep and not row by row."""
+        return np.tile(self.shift, (self.block_rows, 1))
 
     def subset(self, rows: Indices) -> "Design":
         """The design of these rows alone, which owes nothing to the others."""
@@ -155,6 +161,13 @@ def spans(length: int, step: int) -> list[slice]:
 def squares(values: Floats) -> Floats:
     """Sums of squares along the last axis."""
     return np.einsum("...i,...i->...", values, values)
+
+
+def _gather(X: Matrix, rows: Rows) -> Any:
+    """X[rows]. `take` is faster, but would copy an array of any other layout whole."""
+    if isinstance(X, np.ndarray) and X.flags.c_contiguous and X.flags.aligned and not isinstance(rows, slice):
+        return X.take(rows, axis=0)
+    return X[rows]
 
 
 def _block_rows(width: int) -> int:

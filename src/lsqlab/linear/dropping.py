@@ -39,7 +39,7 @@ def without_features(Q: Floats, e: Floats, removal: Removal) -> tuple[Floats, Fl
 
 
 def drop_errors(basis: Basis, features: Features, folds: Folds | None = None) -> Floats:
-    """Mean squared errors without each feature, then without the intercept if any, and last of the full model.
+    """Mean squared errors without each feature, then without any intercept, and last of the full model.
 
     A feature is a list of columns of X. All errors cover the same rows: those the full model can predict.
     """
@@ -81,12 +81,20 @@ def _left_out_losses(basis: Basis, dropped: Features) -> tuple[Floats, int]:
 
 
 def _held_out_losses(trained: Basis, rows: Indices, whole: Basis, dropped: Features) -> tuple[Floats, int]:
-    removal, ratio = _removal(trained, dropped), trained.design.units[-1] / whole.design.units[-1]
+    """The same identity, applied to the coefficients: a held-out row may be far out in the dropped column."""
+    weights, _ = without_features(
+        trained.transform[:, :-1], trained.transform[:, -1], _removal(trained, dropped)
+    )
+    vanishes = np.arange(len(weights)) >= trained.design.intercept
+    if trained.redundancy is not None:
+        vanishes[trained.kept] &= ~trained.redundancy.involved.any(axis=1)
+    for model, columns in enumerate(dropped):
+        weights[[column for column in columns if vanishes[column]], model] = 0
+    weights *= trained.design.units[-1] / whole.design.units[-1]
     total, count = np.zeros(len(dropped)), 0
     for _, A in trained.design.foreign(whole.design, rows):
-        projected = A[~trained.outside(A)] @ trained.transform
-        residuals, _ = without_features(projected[:, :-1], projected[:, -1], removal)
-        total, count = total + squares(residuals.T * ratio), count + len(residuals)
+        residuals = A[~trained.outside(A)] @ weights
+        total, count = total + squares(residuals.T), count + len(residuals)
     return total, count
 
 
@@ -125,9 +133,9 @@ def _constraints(basis: Basis, coefficients: Floats, columns: Sequence[int]) -> 
 
 def _irreplaceable(basis: Basis, columns: Sequence[int]) -> Floats:
     """The combinations of these columns' coefficients that no relation among the columns can change."""
-    design, redundancy = basis.design, basis.redundancy
+    redundancy = basis.redundancy
     assert redundancy is not None
-    if design.intercept and columns[0] == 0:
+    if basis.design.intercept and columns[0] == 0:
         return np.ones((0 if redundancy.has_constant.any() else 1, 1))
     is_kept, staying = np.isin(columns, redundancy.kept), ~np.isin(redundancy.columns, columns)
     places = redundancy.kept.searchsorted(np.asarray(columns)[is_kept])

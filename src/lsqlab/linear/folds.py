@@ -30,7 +30,7 @@ class Folds:
             raise InputError("Fold labels must be whole numbers from 0 up, of shape (n,) or (repeats, n).")
         if (labels.min(axis=1) == labels.max(axis=1)).any():
             raise InputError("All rows are in one fold, which leaves none to train on. Give two or more.")
-        object.__setattr__(self, "labels", labels.astype(np.intp, copy=False))
+        object.__setattr__(self, "labels", labels.astype(np.intp))
 
     def splits(self) -> Iterator[tuple[int, Indices, Indices]]:
         """The repeat, the training rows and the held-out rows of each fold that is predicted."""
@@ -71,7 +71,7 @@ def grouped(groups: ArrayLike, k: int, repeats: int = 1, seed: int = 0) -> Indic
 
 
 def forward(times: ArrayLike, k: int, first: int = 1) -> Indices:
-    """(n,) labels of blocks 0 to k in order of time, of about equal size, with at least `first` rows in block 0.
+    """(n,) labels of even blocks 0 to k in order of time, with at least `first` rows in block 0.
 
     Equal times share a block, so there are fewer blocks when there are few distinct times.
     """
@@ -86,7 +86,7 @@ def forward(times: ArrayLike, k: int, first: int = 1) -> Indices:
             f"No row is later than the first {max(first, 1)} of the {n} rows, which are needed for training. "
             "Give more rows, or more distinct times."
         )
-    start = starts[min(np.searchsorted(starts, n // (k + 1)), len(starts) - 1)]
+    start = starts[min(int(np.searchsorted(starts, n // (k + 1))), len(starts) - 1)]
     blocks = np.where(earlier < start, -1, (earlier - start) * min(k, n) // (n - start))
     return np.unique(blocks, return_inverse=True)[1][moment]
 

@@ -26,7 +26,7 @@ class Redundancy:
     tolerance: Floats
 
     def broken(self, A: Floats, leverage: Floats) -> Flags:
-        """(m, d): where rows of A break a relation that the training rows keep, and so cannot be predicted."""
+        """(m, d): where rows of A break a relation that the training rows keep, so cannot be predicted."""
         kept = A[:, self.kept]
         gap = np.abs(A[:, self.columns] - kept @ self.weights)
         return gap > np.multiply.outer(1 + np.sqrt(leverage), self.tolerance)

@@ -1,14 +1,15 @@
 """Held-out residuals without refitting."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from lsqlab.errors import InputError
 from lsqlab.linear.basis import Basis, refit
-from lsqlab.linear.design import BLOCK_CELLS, Flags, Floats, spans, squares
+from lsqlab.linear.design import BLOCK_CELLS, EPSILON, Flags, Floats, spans, squares
 from lsqlab.linear.folds import Folds, Indices
 from lsqlab.linear.fragile import fragile_residuals, least_share, predict_held_out
 
@@ -17,26 +18,31 @@ MAX_FORWARD_FOLDS = 1000
 
 @dataclass(frozen=True, eq=False)
 class Validation:
-    """Held-out residuals, (n,) or (repeats, n), with NaN where a row is not or cannot be predicted."""
+    """`mse` is the mean over all predictions, or NaN if there is none."""
 
-    residuals: Floats
-    y: Floats
-    held_out: Flags | bool = True
+    mse: float
+    _find_residuals: Callable[[], Floats] = field(repr=False)
+    _y: Floats = field(repr=False)
+    _held_out: Flags | bool = field(default=True, repr=False)
+
+    @classmethod
+    def of(cls, residuals: Floats, y: Floats, held_out: Flags | bool = True) -> "Validation":
+        return cls(mean_square(residuals), residuals.view, y, held_out)
 
     @cached_property
-    def mse(self) -> float:
-        """The mean over all predictions, or NaN if there is none."""
-        return mean_square(self.residuals)
+    def residuals(self) -> Floats:
+        """(n,) or (repeats, n), with NaN where a row is not or cannot be predicted."""
+        return self._find_residuals()
 
     @property
     def r2(self) -> float:
         """1 − mse / the variance of all y."""
-        return r_squared(self.mse, self.y)
+        return r_squared(self.mse, self._y)
 
     @property
     def r2_held_out(self) -> float:
         """1 − mse / the variance of the y that were predicted: the usual R² of a test set."""
-        return r_squared(self.mse, self.y[self._covered])
+        return r_squared(self.mse, self._y[self._covered])
 
     @property
     def rows(self) -> int:
@@ -46,7 +52,7 @@ class Validation:
     @property
     def unpredictable(self) -> Indices:
         """Indices, from 0, of the rows outside the span of their training rows in at least one repeat."""
-        return np.flatnonzero(np.atleast_2d(np.isnan(self.residuals) & self.held_out).any(axis=0))
+        return np.flatnonzero(np.atleast_2d(np.isnan(self.residuals) & self._held_out).any(axis=0))
 
     @property
     def _covered(self) -> Flags:
@@ -102,7 +108,7 @@ def fold_residuals(basis: Basis, rows: Indices) -> Floats:
 
 
 def fold_weights(basis: Basis, grams: Floats) -> tuple[Floats, Flags]:
-    """From folds' Gram matrices of [Q, e], the (folds, rank + 1, 1) weights that make [Q, e] held-out residuals.
+    """Weights (folds, rank + 1, 1) that turn [Q, e] into held-out residuals, from the folds' Gram matrices.
 
     They do not hold for the folds flagged as fragile.
     """
@@ -111,37 +117,56 @@ def fold_weights(basis: Basis, grams: Floats) -> tuple[Floats, Flags]:
     return weights, fragile
 
 
-def cross_validate(basis: Basis, folds: Folds) -> Validation:
-    """Residuals of shape (repeats, n) on any folds."""
-    check_folds(basis, folds)
+def held_out_residuals(basis: Basis, folds: Folds) -> Floats:
+    """(repeats, n) residuals on any folds."""
     residuals = np.full(folds.labels.shape, np.nan)
     if folds.forward:
         # Early rows can be ill-conditioned where the whole is not, so each training set gets its own basis.
         for repeat, training, rows in folds.splits():
             residuals[repeat, rows] = predict_held_out(refit(basis, training), rows, basis)
-        held_out = folds.labels > folds.labels.min(axis=1, keepdims=True)
-        return Validation(in_units_of_y(basis, residuals), basis.design.y, held_out)
-    for repeats, rows in fold_batches(folds.labels, len(basis.transform)):
-        residuals[repeats[:, None], rows] = fold_residuals(basis, rows)
-    return Validation(in_units_of_y(basis, residuals), basis.design.y)
+    else:
+        for repeats, rows in fold_batches(folds.labels, len(basis.transform)):
+            residuals[repeats[:, None], rows] = fold_residuals(basis, rows)
+    return in_units_of_y(basis, residuals)
+
+
+def error_from_grams(basis: Basis, folds: Folds) -> float | None:
+    """The mean squared error without the residuals: a fold's sum is wᵀGw, with G its Gram matrix of [Q, e].
+
+    That saves a pass over long folds. None if they are short or fragile, or if the sum would lose digits.
+    """
+    n, total = len(basis.design.y), 0.0
+    if folds.forward or n // (int(folds.labels.max()) + 1) < basis.rank:
+        return None
+    for _, rows in fold_batches(folds.labels, len(basis.transform)):
+        grams = basis.gram(rows)
+        weights, fragile = fold_weights(basis, grams)
+        if fragile.any():
+            return None
+        total += float((grams @ weights * weights).sum())
+    cancelled = basis.norms @ basis.transform[:, -1] ** 2 * len(folds.labels)
+    if EPSILON * cancelled >= 1e-10 * total:
+        return None
+    unit = float(basis.design.units[-1])
+    return total / folds.labels.size * unit * unit
 
 
 def fold_batches(labels: Indices, width: int) -> Iterator[tuple[Indices, Indices]]:
     """Folds of equal size, as many as fit the cache: each one's repeat (folds,) and rows (folds, m)."""
     n = labels.shape[1]
-    narrow = np.min_scalar_type(labels.max())  # which NumPy sorts in linear time
+    narrow = np.result_type(np.min_scalar_type(labels.max()), np.uint16)  # NumPy sorts 16 bits fastest
     for repeats in spans(len(labels), max(1, 8 * BLOCK_CELLS // n)):
         keys = labels[repeats].astype(narrow)
         order = keys.argsort(axis=1, kind="stable").ravel()
-        keys.sort(axis=1, kind="stable")
+        keys.sort(axis=1)
         first = np.ones(keys.shape, bool)
         first[:, 1:] = keys[:, 1:] != keys[:, :-1]
         starts = np.flatnonzero(first)
         sizes = np.diff(starts, append=keys.size)
         for size in sorted(set(sizes.tolist())):
-            alike = starts[sizes == size]
+            alike, windows = starts[sizes == size], sliding_window_view(order, size)
             for batch in spans(len(alike), max(1, BLOCK_CELLS // (size * width))):
-                yield repeats.start + alike[batch] // n, order[alike[batch, None] + np.arange(size)]
+                yield repeats.start + alike[batch] // n, windows[alike[batch]]
 
 
 def check_folds(basis: Basis, folds: Folds) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from lsqlab.linear import inference
 from lsqlab.linear.basis import Basis
-from lsqlab.linear.design import MAX_MAGNITUDE, Floats, Matrix, spans, squares
+from lsqlab.linear.design import Floats, Matrix, spans, squares
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -84,7 +84,7 @@ def predictions(basis: Basis, terms: list[str], X: Matrix, sigma: float, level: 
             for row in np.flatnonzero(broken.any(axis=1)):
                 relation = _relation(basis, terms, broken[row].argmax())
                 reasons[place.start + row] = f"{relation} in the fitted rows, but not in this one"
-        for row in np.flatnonzero(~(leverage < MAX_MAGNITUDE)):
+        for row in np.flatnonzero(~(np.isfinite(leverage + centres[place]))):
             column = np.abs(A[row, design.intercept : -1]).argmax()
             fault = "missing" if np.isnan(given[row, column]) else "infinite or too large"
             reasons[place.start + row] = f"{terms[column + design.intercept]!r} is {fault}"

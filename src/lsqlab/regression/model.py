@@ -17,7 +17,13 @@ from lsqlab.linear.dropping import drop_errors
 from lsqlab.linear.folds import Folds, Indices, group_codes, shuffled
 from lsqlab.linear.nested import Interval, nested_interval
 from lsqlab.linear.refinement import Solution, refine
-from lsqlab.linear.validation import Validation, cross_validate, leave_one_out
+from lsqlab.linear.validation import (
+    Validation,
+    check_folds,
+    error_from_grams,
+    held_out_residuals,
+    leave_one_out,
+)
 from lsqlab.regression import columns
 from lsqlab.regression.columns import Columns, Table
 from lsqlab.regression.inputs import MAX_COPIED_CELLS, read_new_rows
@@ -42,7 +48,7 @@ class Summary:
 
 
 class Fit:
-    """Made by `lsqlab.fit`. Each DataFrame has a twin, named `…_table`, that gives rows and needs no pandas."""
+    """Made by `lsqlab.fit`. Each DataFrame has a twin, `…_table`, that gives rows without pandas."""
 
     def __init__(self, basis: Basis, names: list[str] | None) -> None:
         self._factorised, self._given_names = basis, names
@@ -117,7 +123,7 @@ class Fit:
     def loo(self) -> Validation:
         """Leave-one-out cross-validation, with residuals of shape (n,)."""
         basis = self._basis
-        return Validation(leave_one_out(basis), basis.design.y)
+        return Validation.of(leave_one_out(basis), basis.design.y)
 
     def kfold(self, k: int = 10, repeats: int = 1, seed: int = 0) -> Validation:
         """Shuffled K-fold cross-validation, with residuals of shape (repeats, n)."""
@@ -125,7 +131,12 @@ class Fit:
 
     def cross_validate(self, folds: Folds) -> Validation:
         """Cross-validation on given folds, with residuals of shape (repeats, n)."""
-        return cross_validate(self._basis, folds)
+        basis = self._basis
+        check_folds(basis, folds)
+        if (mse := error_from_grams(basis, folds)) is not None:
+            return Validation(mse, lambda: held_out_residuals(self._basis, folds), basis.design.y)
+        held_out = folds.labels > folds.labels.min(axis=1, keepdims=True) if folds.forward else True
+        return Validation.of(held_out_residuals(basis, folds), basis.design.y, held_out)
 
     def nested(self, level: float = 0.95, seed: int = 0, groups: ArrayLike | None = None) -> Interval:
         """This model's mean squared error on new rows, or on new groups, with an interval."""
@@ -139,7 +150,7 @@ class Fit:
         return columns.as_table(self._prediction_columns(X_new, level))
 
     def drop_one(self, features: Features | None = None, folds: Folds | None = None) -> "DataFrame":
-        """The error without each feature, and last without the intercept, on the rows the full model predicts.
+        """The error without each feature, then the intercept, on the rows that the full model predicts.
 
         `features` maps names to columns of X, from 0; by default each column is one. Without `folds` the
         error is leave-one-out.

@@ -1,0 +1,149 @@
+import subprocess
+import sys
+import tracemalloc
+
+import numpy as np
+import pandas as pd
+import pytest
+from linear.refits import plain_table
+from numpy.testing import assert_allclose
+
+import lsqlab
+from lsqlab.linear.folds import Folds
+
+X, y = plain_table(0, 12, 2)
+FRAME = pd.DataFrame(X, columns=["a", "b"])
+
+
+def spoiled(values, place, value):
+    values = np.array(values, object if value is None or isinstance(value, str) else float)
+    values[place] = value
+    return values
+
+
+@pytest.mark.parametrize(
+    "form",
+    [np.ndarray.tolist, np.asfortranarray, pd.DataFrame, np.ma.array, lambda values: values.astype(np.int8)]
+    + [lambda values, kind=kind: pd.DataFrame(values).astype({0: kind}) for kind in ("Int64", object, "f4")],
+)
+def test_every_form_of_the_same_numbers_gives_the_same_fit(form):
+    whole = np.rint(X * 30).clip(-127, 127)
+    expected = np.linalg.lstsq(np.column_stack([np.ones(12), whole]), y)[0]
+    assert_allclose(lsqlab.fit(form(whole), pd.Series(y)).estimates, expected)
+
+
+def test_terms_take_given_own_or_default_names():
+    assert list(lsqlab.fit(X, y).coefficients.term) == ["Intercept", "x1", "x2"]
+    assert lsqlab.fit(FRAME, y, intercept=False).terms == ["a", "b"]
+    assert lsqlab.fit(FRAME.b, y).terms == ["Intercept", "b"]
+    assert lsqlab.fit(X[:, 0], y[:, None], names=["dose"]).terms == ["Intercept", "dose"]
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: lsqlab.fit(spoiled(X, (3, 1), np.nan), y), "'x2' is nan in row 4"),
+        (lambda: lsqlab.fit(spoiled(X, (3, 1), None), y, False), "'x2' is nan in row 4"),
+        (lambda: lsqlab.fit(spoiled(X, (slice(None), 0), np.inf), y), "'x1' is inf in row 1"),
+        (lambda: lsqlab.fit(spoiled(X, (0, 0), np.nan)[:2], y[:2]), "'x1' is nan in row 1"),
+        (lambda: lsqlab.fit(X, spoiled(y, 11, -np.inf)), "y is -inf in row 12"),
+        (lambda: lsqlab.fit(np.ma.masked_equal(X, X[2, 0]), y), "row 3"),
+        (lambda: lsqlab.fit(spoiled(X, (4, 0), "7"), y), "holds '7' in row 5"),
+        (lambda: lsqlab.fit(FRAME.assign(b="low"), y), "Column 'b' holds 'low'"),
+        (lambda: lsqlab.fit(FRAME.astype({"b": "category"}), y), "categories"),
+        (lambda: lsqlab.fit(FRAME.assign(b=pd.Timestamp(0)), y), "dates"),
+        (lambda: lsqlab.fit(X + 1j, y), "real numbers"),
+        (lambda: lsqlab.fit([[1, 2], [3]], [1, 2]), "differ in length"),
+        (lambda: lsqlab.fit(X[None], y), "shape"),
+        (lambda: lsqlab.fit(X, y[1:]), "12 rows"),
+        (lambda: lsqlab.fit(X, X), "one number for each row"),
+        (lambda: lsqlab.fit([], []), "2 rows or more"),
+        (lambda: lsqlab.fit(np.broadcast_to(0.0, (6000, 6000)), np.zeros(6000)), "at most 5000"),
+        (lambda: lsqlab.fit(FRAME, pd.Series(y)[::-1]), "indexes"),
+        (lambda: lsqlab.fit(X, y, names=["a"]), "2 columns"),
+        (lambda: lsqlab.fit(X, y, names=["a", "a"]), "Two columns are named 'a'"),
+        (lambda: lsqlab.fit(X, y, "no"), "True or False"),
+        (lambda: lsqlab.fit(X, y).nested(level=95), "level is 95"),
+        (lambda: lsqlab.fit(X, y).nested(groups=[1, 2]), "2 values"),
+        (lambda: lsqlab.fit(X, y).kfold(13), "from 2 to 12"),
+        (lambda: lsqlab.fit(X, y).cross_validate(Folds(np.arange(5))), "5 rows"),
+        (lambda: lsqlab.fit(X, y).drop_one({"a": [2]}), "from 0 to 1"),
+        (lambda: lsqlab.fit(X, y).predict(np.ones((2, 3))), "3 columns"),
+        (lambda: lsqlab.fit(FRAME, y).predict(FRAME.rename(columns={"b": "B"})), "no column 'b'"),
+    ],
+)
+def test_a_mistake_gets_a_message_that_names_it(call, message):
+    with pytest.raises(lsqlab.InputError, match=message):
+        call()
+
+
+def test_new_rows_are_matched_by_name():
+    fit = lsqlab.fit(FRAME, y)
+    assert_allclose(fit.predict(FRAME[["b", "a"]].assign(other="text")).prediction, fit.fitted)
+    assert_allclose(fit.predict(FRAME.iloc[3][::-1]).prediction, fit.fitted[3])
+
+
+def test_a_row_that_cannot_be_predicted_gets_a_reason_and_the_others_an_answer():
+    fit = lsqlab.fit(FRAME.assign(c=2 * FRAME.a), y)
+    table = fit.prediction_table(
+        [[1, None, 2], [*X[0], 2 * X[0, 0]], [1, 1, 3], [1, np.inf, 2], [1, 1, None]]
+    )
+    assert [row["row"] for row in table] == [1, 2, 3, 4, 5]
+    assert [row["prediction"] for row in table] == [None, pytest.approx(fit.fitted[0]), None, None, None]
+    assert [row["reason"] for row in table] == [
+        "'b' is missing",
+        None,
+        "'c' is a combination of 'a' in the fitted rows, but not in this one",
+        "'b' is infinite or too large",
+        "'c' is missing",
+    ]
+
+
+def test_changing_the_inputs_after_the_fit_changes_no_answer_or_is_an_error():
+    small, target = X.copy(), y.copy()
+    fit = lsqlab.fit(small, target)
+    small[:], target[:] = 0, 0
+    assert fit.kfold().mse == lsqlab.fit(X, y).kfold().mse
+
+    large, target = plain_table(1, 60_000, 10)
+    frame = pd.DataFrame(large)
+    of_array, of_frame = lsqlab.fit(large, target), lsqlab.fit(frame, target)
+    before = of_frame.loo().mse
+    frame.iloc[7, 2] = 1e6
+    large[:, 3] *= 2
+    assert of_frame.loo().mse == before
+    with pytest.raises(lsqlab.InputError, match="X has changed"):
+        of_array.loo()
+
+
+@pytest.mark.parametrize("form", ["rows", "columns", "frame", "file"])
+def test_a_large_table_needs_under_half_its_size_again(form, tmp_path):
+    large, target = plain_table(2, 100_000, 20)
+    expected = np.mean((target - large @ np.linalg.lstsq(large, target)[0]) ** 2)
+    if form == "file":
+        np.save(tmp_path / "X.npy", large)
+    table = {
+        "rows": lambda: large,
+        "columns": lambda: np.asfortranarray(large),
+        "frame": lambda: pd.concat([pd.Series(column) for column in large.T], axis=1),
+        "file": lambda: np.load(tmp_path / "X.npy", mmap_mode="r"),
+    }[form]()
+    tracemalloc.start()
+    fit = lsqlab.fit(table, target, intercept=False)
+    errors = [fit.loo().mse, fit.kfold().mse, np.mean(fit.residuals**2)]
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < large.nbytes / 2
+    assert errors == pytest.approx([expected] * 3, rel=1e-3)
+
+
+def test_the_tables_need_no_pandas():
+    script = """
+import sys, lsqlab
+fit = lsqlab.fit([1, 2, 3, 4, 5, 6, 7, 8], [2, 1, 4, 3, 6, 5, 9, 7])
+fit.loo(), fit.kfold(4), fit.nested(), fit.summary, fit.drop_table()
+assert "scipy" not in sys.modules
+fit.coefficient_table(), fit.prediction_table([1])
+assert "pandas" not in sys.modules
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
