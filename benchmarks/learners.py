@@ -109,6 +109,7 @@ def subsets() -> Iterator[Case]:
     yield many_subsets("y pure noise", 100, 0, 0)
     yield many_subsets("correlated inputs", 100, 3, 1)
     yield many_subsets("equal effects", 10_000, 0, 1)
+    yield many_subsets("equal effects and correlations", 1000, 1, 1)
 
 
 def many_subsets(kind: str, rows: int, common: float, effect: float) -> Case:

@@ -257,7 +257,7 @@ def table(
         None if groups is None else group_codes(groups),
         None if times is None else np.unique(np.asarray(times), return_inverse=True)[1],
     )
-    return Batch(tables, np.zeros(1, int), np.random.SeedSequence(seed).generate_state(1, np.uint64))
+    return Batch(tables, np.zeros(1, int), np.array([seed % 2**64], np.uint64))
 
 
 def spawn(seeds: np.ndarray, keys: np.ndarray) -> np.ndarray:

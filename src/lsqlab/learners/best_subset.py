@@ -16,6 +16,7 @@ from lsqlab.learners.selection import Selection, row_vectors
 from lsqlab.learners.subsets import MAX_TERMS, search
 
 MAX_LOO_VALUES = 2**23  # subsets × rows
+TOO_MANY = f"best_subset takes up to {MAX_TERMS} terms, and there are {{}}. Name fewer, or use forward."
 
 
 @dataclass(frozen=True)
@@ -36,8 +37,8 @@ def best_subsets(
     """
     batch = table(X, y, terms=terms, intercept=intercept)
     names, parts = list(batch.tables.terms), batch.tables.select(None)
-    if limit := too_large(Selection(size="cv", criterion="rss"), 0, 0, len(parts)):
-        raise InputError(limit)
+    if len(parts) > MAX_TERMS:
+        raise InputError(TOO_MANY.format(len(parts)))
     design = Design(batch, Features(sum(parts, ())), parts)
     A, z, _ = design.problem()
     chosen, rss = search(A, z, design.term_of, design.floor, np.ones((1, len(parts) + 1), bool))
@@ -107,9 +108,7 @@ def _lowest_loo(design: Design) -> tuple[np.ndarray, np.ndarray]:
 
 def too_large(settings: Selection, rows: int, features: int, terms: int) -> str | None:
     if terms > MAX_TERMS:
-        return (
-            f"best_subset takes up to {MAX_TERMS} terms, and there are {terms}. Name fewer, or use forward."
-        )
+        return TOO_MANY.format(terms)
     if settings.criterion == "loo" and 2**terms * rows > MAX_LOO_VALUES:
         return (
             f"criterion loo tries all {2**terms:,} subsets on {rows:,} rows, and their product may be at "

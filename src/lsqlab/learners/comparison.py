@@ -25,7 +25,7 @@ from lsqlab.learners.spec import LearnerSpec
 from lsqlab.linear.basis import factorise
 from lsqlab.linear.design import design_of
 from lsqlab.linear.folds import Folds
-from lsqlab.linear.validation import cross_validate
+from lsqlab.linear.validation import held_out_residuals
 
 Row = dict[str, str | int | float | bool | None]
 
@@ -143,7 +143,7 @@ def _least_squares(tables: Tables, folds: Folds, labels: np.ndarray) -> tuple[np
     width, failed = X.shape[1] + tables.intercept, 0
     if width > len(y):
         return held_out, np.zeros(len(y)), int(labels.max(1).sum())
-    residuals = cross_validate(factorise(design_of(X, y, tables.intercept)), folds).residuals
+    residuals = held_out_residuals(factorise(design_of(X, y, tables.intercept)), folds)
     scored = ~np.isnan(residuals)
     for repeat, cells in enumerate(labels):
         sizes = np.bincount(cells)

@@ -79,9 +79,13 @@ def _kernel(rows: Rows, k: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
 
 def _keys(left: np.ndarray, terms: np.ndarray) -> Iterator[tuple[slice, slice, np.ndarray]]:
     """Squared distances (sets, tests, N), a cacheful at a time, as integers with the same bits and order."""
-    for sets in pieces(len(left), left.shape[1] * terms.shape[2], KEYS_AT_ONCE):
-        for tests in pieces(left.shape[1], terms.shape[2], KEYS_AT_ONCE):
-            yield sets, tests, (left[sets, tests] @ terms[sets]).view(f"i{terms.itemsize}")
+    size = terms.shape[2]
+    room = np.empty(max(KEYS_AT_ONCE, size), terms.dtype)
+    for sets in pieces(len(left), left.shape[1] * size, KEYS_AT_ONCE):
+        for tests in pieces(left.shape[1], size, KEYS_AT_ONCE):
+            some = left[sets, tests]
+            out = room[: len(some) * some.shape[1] * size].reshape(len(some), -1, size)
+            yield sets, tests, np.matmul(some, terms[sets], out=out).view(f"i{terms.itemsize}")
 
 
 def _by_sorting(left: np.ndarray, terms: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray, int]:

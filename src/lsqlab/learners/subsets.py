@@ -10,20 +10,22 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lsqlab.learners.batch import pieces
+from lsqlab.learners.batch import CACHE_VALUES, pieces
 
 MAX_TERMS = 25
+FEW_NODES = 32
 
 
 @dataclass(frozen=True)
 class _Best:
     """The lowest RSS so far and its subset, as bits, at place set·(T + 1) + size. `bend` is each place's
-    smallest eigenvalue of AᵀA.
+    smallest eigenvalue of AᵀA, and `room` holds the nodes of each depth.
     """
 
     rss: np.ndarray
     bits: np.ndarray
     bend: np.ndarray
+    room: np.ndarray
 
 
 def search(
@@ -40,7 +42,9 @@ def search(
     R = np.linalg.qr(np.concatenate([unit, floor[:, None, None] * np.eye(unit.shape[2])], axis=1), mode="r")
     R, order, widths = _strongest_first(R, term_of)
     bend = np.linalg.svd(R[:, :-1, :-1], compute_uv=False)[:, -1] ** 2 if terms >= 12 else np.zeros(count)
-    best = _Best(np.where(wanted, np.inf, -1).ravel(), np.zeros(wanted.size, int), np.repeat(bend, terms + 1))
+    room = np.empty((terms, 2 * max(min(CACHE_VALUES, count * 2**terms * R[0].size), R[0].size)))
+    rss, bits = np.where(wanted, np.inf, -1).ravel(), np.zeros(wanted.size, int)
+    best = _Best(rss, bits, np.repeat(bend, terms + 1), room)
     nodes = np.ascontiguousarray(R.transpose(1, 2, 0)), np.arange(count) * (terms + 1), np.zeros(count, int)
     best.rss[:: terms + 1] = 1
     _record(best, *nodes, widths, 0)
@@ -71,14 +75,14 @@ def _branch(
     """Search below nodes whose own prefixes are recorded. `widths` are those of the undecided terms."""
     if len(widths) < 2:
         return
-    hopeful = _hopeful(best, R, place, widths)
-    if not hopeful.all():
+    # Bounds save nothing on a few nodes, and a copy saves nothing if it keeps most of them.
+    if len(place) >= FEW_NODES and (hopeful := _hopeful(best, R, place, widths)).mean() < 0.8:
         nodes = np.flatnonzero(hopeful)
         R, place, bits = R.take(nodes, 2), place[nodes], bits[nodes]
     width, size = widths[0], len(R) - widths[0]
     for some in pieces(len(place), size * size):
         at, have = place[some], bits[some]
-        children = np.empty((size, size, 2 * len(at)))
+        children = best.room[depth, : size * size * 2 * len(at)].reshape(size, size, -1)
         _exclude(R[..., some], width, children[..., len(at) :])
         _record(best, children[..., len(at) :], at, have, widths[1:], depth + 1)
         if len(widths) > 2:
@@ -94,7 +98,8 @@ def _hopeful(best: _Best, R: np.ndarray, place: np.ndarray, widths: np.ndarray) 
     """
     terms = len(widths)
     bound = R[-1, -1] ** 2 * (1 + 1e-13) + 1e-20
-    if terms >= 5 and (bend := best.bend[place]).any():
+    # The second bound costs as much as branching, so it is tried at every third level only.
+    if terms % 3 == 2 and terms > 2 and (bend := best.bend[place]).any():
         slopes = R[:-1, -1].copy()
         for row in reversed(range(len(slopes))):
             slopes[row] /= R[row, row]
@@ -109,9 +114,11 @@ def _exclude(R: np.ndarray, width: int, out: np.ndarray) -> None:
 
     LAPACK suits a few nodes or a wide term. Otherwise each Givens rotation acts on all nodes at once.
     """
-    if width > 1 or R.shape[2] < 32:
-        upper = np.triu(R.transpose(2, 0, 1))
-        out[...] = np.linalg.qr(upper[..., width:], mode="r").transpose(1, 2, 0)
+    if width > 1 or R.shape[2] < FEW_NODES:
+        upper = np.where(
+            np.arange(len(R))[:, None, None] <= np.arange(width, len(R))[:, None], R[:, width:], 0
+        )
+        out[...] = np.linalg.qr(upper.transpose(2, 0, 1), mode="raw")[0].T[: len(out)]
         return
     carried = R[0, 1:]
     for row in range(len(out)):
