@@ -17,7 +17,7 @@ MAX_ROWS = 20_000
 MAX_VALUES = 1_000_000  # rows × features
 # Squared distances that agree to this share are tied.
 TIE = 1e-10
-KEYS_AT_ONCE = 2**17
+KEYS_AT_ONCE = 2**16
 
 
 class KNN(Settings):
