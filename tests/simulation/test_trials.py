@@ -231,3 +231,13 @@ def test_illustrations_show_the_world_of_the_study(study):
     assert illustrate(study(world={"target": "x3"}), 1)["plane"][0]["y"] is None
     narrow = illustrate(study(world={"inputs": 1, "sds": [[1], [2], [3]]}), 1)
     assert narrow["plane"][0]["x1"] == narrow["sample"][0]["x1"]
+
+
+@pytest.mark.parametrize(("degree", "test_size"), [(2, 300), (9, 300), (5, 3)])
+def test_scores_equal_predictions_however_the_test_features_are_conditioned(degree, test_size):
+    world = SINE | {"test_shift": 1, "test_scale": 0.2}
+    keys = {"world": world, "learners": [LINE | {"degree": degree}], "trials": 20, "test_size": test_size}
+    population = populate(World.parse(world), 0)
+    x, sets = population.test_inputs(test_size)[:, 0], zip(*population.training_sets(0, 20), strict=True)
+    curves = np.array([np.polynomial.Polynomial.fit(X[:, 0], y, degree)(x) for X, y in sets])
+    assert simulate(keys).mise[0] == pytest.approx(np.mean((curves - np.sin(2 * x)) ** 2) + 0.0625, rel=1e-7)

@@ -10,6 +10,8 @@ import numpy as np
 from lsqlab.learners import Fit, LinearFit
 from lsqlab.simulation.population import BLOCK
 
+MAX_GRAM_CONDITION = 1e4  # so that a basis from the Gram matrix is orthonormal to 12 digits
+
 
 @dataclass(frozen=True, eq=False)
 class Split:
@@ -100,12 +102,14 @@ class LinearTally(Tally):
     """
 
     def __init__(self, X: np.ndarray, f: np.ndarray, fitted: LinearFit) -> None:
-        features = np.ones((len(fitted.features) + 1, len(f)))
+        features = np.empty((len(fitted.features) + 1, len(f)))
+        features[0] = 1
         fitted.features.write(X, features[1:])
-        basis, self.root = np.linalg.qr(features.T)
-        self.basis = np.ascontiguousarray(basis.T)
-        self.best = self.basis @ f
-        self.residuals = f - self.best @ self.basis
+        self.basis, self.root = _orthonormalise(features)
+        self.best, self.residuals = np.zeros(len(self.basis)), f
+        for _ in range(2):  # The second projection removes what rounding left of the first.
+            step = self.basis @ self.residuals
+            self.best, self.residuals = self.best + step, self.residuals - np.dot(step, self.basis)
         self.floor = float(_squared(self.residuals)) / len(f)
         super().__init__(X, f, fitted.status.shape[1], len(self.best))
 
@@ -119,14 +123,28 @@ class LinearTally(Tally):
 
     def _at_points(self, variant: int, mean: np.ndarray, trials: int) -> tuple[np.ndarray, np.ndarray]:
         covariance = (np.asarray(self.spread)[variant] - trials * np.outer(mean, mean)) / (trials - 1)
-        variance = np.einsum("dm,dm->m", covariance @ self.basis, self.basis)
-        return (self.centre[variant] + mean) @ self.basis - self.residuals, np.maximum(variance, 0)
+        variance = np.einsum("dm,dm->m", np.dot(covariance, self.basis), self.basis)
+        error = np.dot(self.centre[variant] + mean, self.basis) - self.residuals
+        return error, np.maximum(variance, 0)
 
 
 def tally_for(fitted: Fit, X: np.ndarray, f: np.ndarray) -> Tally:
     if isinstance(fitted, LinearFit):
         return LinearTally(X, f, fitted)
     return Tally(X, f, fitted.status.shape[1])
+
+
+def _orthonormalise(features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Qᵀ (D, M) and R (D, q + 1) from Φᵀ (q + 1, M): by the Gram matrix if it is well conditioned."""
+    gram = features @ features.T
+    scales = np.sqrt(np.diagonal(gram))
+    if np.isfinite(scales).all() and scales.all():
+        values, vectors = np.linalg.eigh(gram / np.outer(scales, scales))
+        if values[-1] < MAX_GRAM_CONDITION * values[0]:
+            roots = np.sqrt(values)[:, None]
+            return np.dot(vectors.T / roots / scales, features), vectors.T * roots * scales
+    basis, root = np.linalg.qr(features.T)
+    return np.ascontiguousarray(basis.T), root
 
 
 def _squared(vectors: np.ndarray) -> np.ndarray:
