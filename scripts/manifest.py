@@ -6,12 +6,12 @@ from pathlib import Path
 
 from lsqlab import records
 from lsqlab.job import Job, run
-from lsqlab.records import COPIES, MANIFEST, PLAN, RESULTS
+from lsqlab.records import COPIES, MANIFEST, RESULTS
 from lsqlab.results import read_table
 
 
 def main(job: Job) -> None:
-    planned = json.loads(PLAN.read_bytes())["jobs"]
+    planned = json.loads(records.plan_file().read_bytes())
     records.sweep({name: other["fingerprint"] for name, other in planned.items()})
 
     files = {

@@ -4,7 +4,6 @@ lsqlab.workflow.plan says which jobs there are and which others each needs. A ru
 """
 
 import os
-import shlex
 import sys
 from contextlib import contextmanager
 from pathlib import Path
@@ -45,16 +44,14 @@ def load_plan():
 with plain_errors():
     plan = load_plan()
     if workflow.is_main_process:
-        if not workflow.output_settings.dryrun:
-            folder.lock(Path.cwd())
-        folder.audit(plan, workflow.output_settings.dryrun)
+        (folder.preview if workflow.output_settings.dryrun else folder.take_charge)(plan)
 
 # The rules' commands name these rather than paths, so that a moved installation reruns nothing.
 os.environ.update(LSQLAB_PYTHON=sys.executable, LSQLAB_SCRIPTS=str(HOME / "scripts"))
 # One thread fixes the order of every sum, and so the bytes, whatever --cores is.
 RUN = (
-    "OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 VECLIB_MAXIMUM_THREADS=1 PYTHONUTF8=1 "
-    'exec "$LSQLAB_PYTHON" -P "$LSQLAB_SCRIPTS"/{params.job[rule]}.py {params.job[name]:q}'
+    "OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 BLIS_NUM_THREADS=1 VECLIB_MAXIMUM_THREADS=1 "
+    'PYTHONUTF8=1 PYTHONHASHSEED=0 exec "$LSQLAB_PYTHON" -P "$LSQLAB_SCRIPTS"/{params.job[rule]}.py {params.job[name]:q}'
 )
 
 

@@ -13,7 +13,7 @@ from typing import Any
 
 from lsqlab import records
 from lsqlab.errors import InputError
-from lsqlab.records import LOGS, PLAN, RESULTS, SCRATCH, STATE, Record
+from lsqlab.records import LOGS, RESULTS, SCRATCH, STATE, Record
 from lsqlab.results import write_table
 
 PREFIX = "lsqlab: "  # marks the lines that are for the user, among the scheduler's own
@@ -81,18 +81,20 @@ class Job:
 
 def run(work: Callable[[Job], None]) -> None:
     """Do the planned job that the command line names. Its files appear only if it succeeds."""
-    plan = PLAN.read_bytes()
-    job = Job(**json.loads(plan)["jobs"][sys.argv[1]])
+    _stop_if_disowned()
+    job = Job(**json.loads(records.plan_file().read_bytes())[sys.argv[1]])
     if "modules" in job.places:  # for a learner in a file beside the config
         sys.path.append(job.places["modules"])
+        sys.dont_write_bytecode = True
     start = time.perf_counter()
     try:
         work(job)
-        _commit(job, plan)
+        _commit(job)
         job.log(f"Done in {time.perf_counter() - start:.2f} s.")
     except KeyboardInterrupt:
         sys.exit(130)
     except Exception as error:
+        _stop_if_disowned()
         cause = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
         message = f"error: {job.study or job.name}: {cause}"
         say(message)
@@ -103,17 +105,25 @@ def run(work: Callable[[Job], None]) -> None:
                 else f"{traceback.format_exc()}{marked(message)}"
             )
         finally:
-            os._exit(1)
+            shutil.rmtree(job.folder, ignore_errors=True)
+            os._exit(1)  # A download's thread may still be waiting.
     shutil.rmtree(job.folder, ignore_errors=True)
 
 
-def _commit(job: Job, plan: bytes) -> None:
+def _stop_if_disowned() -> None:
+    if not records.plan_file().exists():
+        sys.exit("This job's run is over, or was started with --no-hooks.")
+
+
+def _commit(job: Job) -> None:
     drafts = sorted(path for path in job.folder.rglob("*") if path.is_file())
     files = {draft.relative_to(job.folder).as_posix(): records.file_digest(draft) or "" for draft in drafts}
     with records.exclusively():
-        if PLAN.read_bytes() != plan:
-            sys.exit(1)  # This job outlived its run, and another has begun.
+        _stop_if_disowned()
         earlier = records.read_record(job.name).files
+        records.refuse_to_overwrite(
+            file for file in files.keys() - earlier.keys() if records.file_digest(Path(file)) != files[file]
+        )
         # Claim the files first, so that no interruption leaves one that is not on record.
         records.write_record(job.name, Record(None, earlier | files))
         for draft, file in zip(drafts, files, strict=True):
@@ -121,4 +131,4 @@ def _commit(job: Job, plan: bytes) -> None:
             shutil.move(draft, file)
         records.remove(earlier.keys() - files.keys())
         records.write_record(job.name, Record(job.fingerprint, files))
-        records.write_whole(records.stamp(job.name), json.dumps([job.fingerprint, files]))
+        records.mark_done(job.name, Record(job.fingerprint, files))

@@ -12,8 +12,9 @@ from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from lsqlab.errors import InputError
+
 STATE = Path(".lsqlab")
-PLAN = STATE / "plan.json"
 RECORDS = STATE / "records"
 SCRATCH = STATE / "scratch"
 RESULTS = Path("results")
@@ -44,6 +45,18 @@ def stamp(job: str) -> Path:
     return STATE / "done" / job
 
 
+def plan_file() -> Path:
+    """The plan of the run that this process belongs to. A later run deletes it, and so disowns its jobs."""
+    return SCRATCH / f"plan-{os.environ.get('LSQLAB_RUN')}.json"
+
+
+def mark_done(job: str, record: Record) -> None:
+    """Date the stamp as the record, so that one that is put back does not look like new work."""
+    write_whole(stamp(job), json.dumps(asdict(record)))
+    written = (RECORDS / f"{job}.json").stat().st_mtime_ns
+    os.utime(stamp(job), ns=(written, written))
+
+
 def read_record(job: str) -> Record:
     path = RECORDS / f"{job}.json"
     return Record(**json.loads(path.read_bytes())) if path.exists() else Record(None, {})
@@ -57,6 +70,15 @@ def recorded_jobs() -> list[str]:
     return sorted(path.relative_to(RECORDS).as_posix()[: -len(".json")] for path in RECORDS.rglob("*.json"))
 
 
+def refuse_to_overwrite(files: Iterable[str]) -> None:
+    """Stop if any of the files exists and no job has it on record."""
+    if present := {file for file in files if os.path.lexists(file)}:
+        for file in sorted(present.difference(*(read_record(job).files for job in recorded_jobs()))):
+            raise InputError(
+                f"{file} exists, and lsqlab did not write it. Move it, or choose another folder."
+            )
+
+
 def write_whole(path: Path, text: str) -> None:
     """Write a file whole or not at all."""
     draft = SCRATCH / f"draft-{os.urandom(8).hex()}"
@@ -68,7 +90,7 @@ def write_whole(path: Path, text: str) -> None:
 def remove(paths: Iterable[str | Path]) -> None:
     """Delete files in lsqlab's own folders, and the folders that this empties."""
     for path in map(Path, paths):
-        if ".." not in path.parts and any(top in path.parents for top in (RESULTS, COPIES, LOGS, STATE)):
+        if ".." not in path.parts and any(top in path.parents for top in (RESULTS, COPIES, STATE)):
             path.unlink(missing_ok=True)
             with suppress(OSError):
                 for folder in path.parents[:-2]:
@@ -84,7 +106,7 @@ def sweep(fingerprints: dict[str, str]) -> None:
         for job in outdated:
             remove([stamp(job), *(records[job].files.keys() - wanted)])
             if job not in fingerprints:
-                remove([LOGS / f"{job}.log"])
+                (LOGS / f"{job}.log").unlink(missing_ok=True)
             remove([RECORDS / f"{job}.json"])
 
 

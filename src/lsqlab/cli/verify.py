@@ -7,13 +7,15 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import yaml
+
 from lsqlab.cli.run import Options, build
 from lsqlab.config.load import Config
 from lsqlab.config.study import STORIES
 from lsqlab.errors import InputError
 from lsqlab.job import printable
 from lsqlab.records import COPIES, MANIFEST, REPORT, RESULTS, file_digest
-from lsqlab.workflow.grades import DIFFERENT, IDENTICAL, NOT_COMPARED, Grade, grade_bytes, grade_table
+from lsqlab.workflow.grades import DIFFERENT, NOT_COMPARED, ROUNDING, Grade, grade_bytes, grade_table
 from lsqlab.workflow.plan import MANIFEST_FORMAT, Plan
 
 COMPARED = ("data", "code", "versions")
@@ -22,7 +24,7 @@ COMPARED = ("data", "code", "versions")
 def verify(folder: Path, cores: str | None, run_code: bool) -> int:
     stored = _read_manifest(folder)
     config, copies = Config.parse(stored["config"]), (folder / COPIES).absolute()
-    if any((copies / "modules").rglob("*.py")) and not run_code:
+    if (copies / "modules").exists() and not run_code:
         raise InputError(
             f"these results use learners that their author wrote, in {copies / 'modules'}. "
             "Read them, and add --run-code if you trust them."
@@ -45,23 +47,22 @@ def verify(folder: Path, cores: str | None, run_code: bool) -> int:
 
     with TemporaryDirectory(prefix="lsqlab-verify-") as name:
         scratch = Path(name)
-        (scratch / "config.yaml").write_text(
-            json.dumps(stored["config"], ensure_ascii=False), encoding="utf-8"
-        )
+        (scratch / "config.yaml").write_text(yaml.safe_dump(stored["config"], sort_keys=False), "ascii")
         os.environ.update(LSQLAB_COPIES=str(copies), PYTHONDONTWRITEBYTECODE="1")
         if build(scratch / "config.yaml", scratch, Options(cores, bool(shown) and not unlike), quiet=True):
             raise InputError("the results could not be rebuilt, so nothing is verified.")
         rebuilt = _read_manifest(scratch)
         tables = [RESULTS / table for table in sorted(stored["tables"] | rebuilt["tables"])]
         grades = {table: grade_table(folder / table, scratch / table) for table in tables}
-        if not unlike and any(grade.verdict != IDENTICAL for grade in grades.values()):
-            unlike = "the tables are not identical"
+        rounded = any(grade.verdict == ROUNDING for grade in grades.values())
         drawn = {path.relative_to(scratch) for path in scratch.glob("results/*/figures/*.svg")}
         for path in sorted({*shown, *drawn, REPORT} if shown else ()):
             if unlike:
                 grades[path] = Grade(NOT_COMPARED, unlike)
             elif (scratch / path).exists():
                 grades[path] = grade_bytes(folder / path, scratch / path)
+                if rounded and grades[path] == Grade(DIFFERENT):  # as on another kind of processor
+                    grades[path] = Grade(NOT_COMPARED, "it is drawn from tables that are rounded differently")
             else:
                 grades[path] = Grade(NOT_COMPARED, "lsqlab does not draw it")
 

@@ -6,10 +6,12 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from importlib import metadata
 from importlib.machinery import PathFinder
+from importlib.util import cache_from_source
 from pathlib import Path
 
 from lsqlab.workflow import PACKAGE
@@ -84,6 +86,15 @@ def source_of(name: str, beside: Path | None) -> Path | None:
     return None if {"site-packages", "dist-packages"} & set(path.parts) else path
 
 
+def forget_stale_bytecode(part: Path) -> None:
+    """Python misses an edit that keeps a file's size and time to the second, and would run the old code."""
+    for source in files_of(part):
+        with suppress(OSError):
+            compiled = Path(cache_from_source(source))
+            if source.suffix == ".py" and source.stat().st_ctime_ns >= compiled.stat().st_ctime_ns:
+                compiled.unlink()
+
+
 def code_of(names: Iterable[str], beside: Path | None = None) -> Code:
     """All that the named modules import, directly or not. A user's own modules are looked for `beside`."""
     parts, libraries = {"lsqlab": digest_of(PACKAGE / "__init__.py")}, {}
@@ -93,6 +104,8 @@ def code_of(names: Iterable[str], beside: Path | None = None) -> Code:
         if source := source_of(name, beside):
             parts[name] = digest_of(source)
             waiting |= imports_of(source) - parts.keys() - libraries.keys()
-        elif not name.startswith("lsqlab"):
+        elif name.partition(".")[0] == "lsqlab":  # the package itself, or a name that it hands on
+            waiting |= imports_of(PACKAGE / "__init__.py") - parts.keys()
+        else:
             libraries[name] = version_of(name)
     return Code(dict(sorted(parts.items())), dict(sorted(libraries.items())))

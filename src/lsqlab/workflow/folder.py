@@ -4,8 +4,9 @@ import fcntl
 import json
 import os
 import shutil
+from base64 import b64encode
 from collections.abc import Iterable
-from dataclasses import asdict
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import TextIO
@@ -13,7 +14,8 @@ from typing import TextIO
 from lsqlab import records
 from lsqlab.errors import InputError
 from lsqlab.job import say
-from lsqlab.records import MANIFEST, PLAN, REPORT, SCRATCH, STATE, Record
+from lsqlab.records import COPIES, MANIFEST, REPORT, RESULTS, SCRATCH, STATE, Record
+from lsqlab.workflow.code import forget_stale_bytecode
 from lsqlab.workflow.plan import Plan
 
 
@@ -29,58 +31,77 @@ def lock(folder: Path) -> TextIO:
     return file
 
 
-def audit(plan: Plan, dry_run: bool) -> None:
-    """Mark as not done each job whose files were deleted or edited, or that has a new fingerprint."""
-    for name, job in plan.jobs.items():
-        stamp = records.stamp(name)
-        if not stamp.exists():
-            continue
-        record = records.read_record(name)
-        if record.fingerprint != job.fingerprint:
-            # A dry run learns this from the rule's params, and must not cost the next run any work.
-            if not dry_run:
-                stamp.unlink()
-            continue
-        for file, digest in record.files.items():
-            if (found := records.file_digest(Path(file))) != digest:
-                say(
-                    f"{file} {'was changed after it was written' if found else 'is missing'}: building it again."
-                )
-                stamp.unlink(missing_ok=True)
-    # The manifest's job clears away what is outdated, such as the files of a job that a failed run added.
-    if not dry_run and set(records.recorded_jobs()) - plan.jobs.keys():
-        records.stamp("manifest").unlink(missing_ok=True)
+def take_charge(plan: Plan) -> None:
+    """Lock the folder, and make the stamps tell the scheduler just which jobs are done."""
+    lock(Path.cwd())
+    with records.exclusively():
+        _disown_earlier_jobs()
+        if not records.recorded_jobs() and (inherited := _listed_in_manifest()):
+            records.write_record("inherited", Record(None, dict.fromkeys(inherited, "")))
+        recorded = {name: records.read_record(name) for name in records.recorded_jobs()}
+        done = set()
+        for name, record in recorded.items():
+            if name in plan.jobs and record.fingerprint == plan.jobs[name].fingerprint:
+                if _is_intact(record):
+                    done.add(name)
+                else:
+                    records.write_record(name, Record(None, record.files))
+        if recorded.keys() - done:
+            done.discard("manifest")  # Its job clears away what is outdated and not asked for.
+        for name in plan.jobs:
+            if name not in done:
+                records.stamp(name).unlink(missing_ok=True)
+            elif not records.stamp(name).exists():
+                records.mark_done(name, recorded[name])
+
+
+def preview(plan: Plan) -> None:
+    """For a dry run, which takes no lock. It learns of new fingerprints from the rules' params."""
+    for name in plan.jobs:
+        if records.stamp(name).exists() and not _is_intact(records.read_record(name)):
+            records.stamp(name).unlink(missing_ok=True)
 
 
 def begin(plan: Plan, outputs: Iterable[str]) -> None:
-    """Hand the plan to the jobs. Any job of an earlier run that is still alive loses its right to write."""
-    _refuse_to_overwrite(outputs)
-    with records.exclusively():
-        shutil.rmtree(SCRATCH, ignore_errors=True)
-        SCRATCH.mkdir(exist_ok=True)
-        jobs = {name: asdict(job) for name, job in plan.jobs.items()}
-        records.write_whole(PLAN, json.dumps({"run": os.urandom(8).hex(), "jobs": jobs}))
+    """Hand the plan to the jobs. Snakemake is about to delete any of `outputs` that it builds."""
+    records.refuse_to_overwrite(outputs)
+    for source in plan.sources:
+        forget_stale_bytecode(source)
+    os.environ["LSQLAB_RUN"] = os.urandom(8).hex()
+    records.write_whole(records.plan_file(), json.dumps({name: vars(job) for name, job in plan.jobs.items()}))
 
 
-def _refuse_to_overwrite(outputs: Iterable[str]) -> None:
-    known = {file for job in records.recorded_jobs() for file in records.read_record(job).files}
-    strangers = [file for file in outputs if file not in known and Path(file).exists()]
-    if not strangers:
-        return
-    # Results that were copied or committed come without records, but their manifest names them.
-    listed = _listed_in_manifest()
-    for file in strangers:
-        if file not in listed:
-            raise InputError(
-                f"{file} exists, and lsqlab did not write it. Move it, or choose another folder."
-            )
+def _is_intact(record: Record) -> bool:
+    for file, digest in record.files.items():
+        if (found := records.file_digest(Path(file))) != digest:
+            say(f"{file} {'was changed after it was written' if found else 'is missing'}, so its job is due.")
+            return False
+    return True
+
+
+def _disown_earlier_jobs() -> None:
+    """Jobs can outlive a killed run. Without their plan, they may not move files into place."""
+    for plan in SCRATCH.glob("plan-*.json"):
+        # Snakemake makes a job's folders beforehand, and a job that failed leaves them empty.
+        for study in {job["study"] for job in json.loads(plan.read_bytes()).values()} - {""}:
+            with suppress(OSError):
+                (RESULTS / study).rmdir()
+    shutil.rmtree(SCRATCH, ignore_errors=True)
     SCRATCH.mkdir(exist_ok=True)
-    records.write_record("inherited", Record(None, dict.fromkeys(sorted(listed - known), "")))
 
 
-def _listed_in_manifest() -> set[str]:
+def _listed_in_manifest() -> list[str]:
+    """Results that were copied or committed come without records. The manifest and the page name them."""
     try:
-        tables = json.loads(MANIFEST.read_bytes())["tables"]
+        manifest = json.loads(MANIFEST.read_bytes())
+        studies = [study["name"] for study in manifest["config"]["studies"]]
+        files = [MANIFEST, *(RESULTS / table for table in manifest["tables"]), *COPIES.glob("modules/**/*")]
+        files += [COPIES / f"{study}.{suffix}" for study in studies for suffix in ("data", "new", "qmd")]
     except (OSError, ValueError, KeyError, TypeError):
-        return set()
-    return {str(MANIFEST), str(REPORT), *(f"results/{table}" for table in tables)}
+        return []
+    if REPORT.is_file() and b"lsqlab verify" in (page := REPORT.read_bytes()):
+        files += [
+            REPORT,
+            *(one for one in RESULTS.glob("*/figures/*.svg") if b64encode(one.read_bytes()) in page),
+        ]
+    return sorted(str(file) for file in files if file.is_file())

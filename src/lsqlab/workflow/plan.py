@@ -14,7 +14,7 @@ from lsqlab.config.table import TableStudy
 from lsqlab.errors import InputError
 from lsqlab.job import Job
 from lsqlab.learners.spec import METHODS
-from lsqlab.records import COPIES, file_digest
+from lsqlab.records import file_digest
 from lsqlab.workflow import HOME, PACKAGE
 from lsqlab.workflow.code import (
     code_of,
@@ -39,6 +39,7 @@ class Plan:
         self.config, self.base, self.copies = config, base, copies
         self.modules = copies / "modules" if copies else base
         self.jobs: dict[str, Job] = {}
+        self.sources = {PACKAGE}  # the files and folders of code that can be edited
         self._code: dict[str, str] = {}
         self._versions = {"python": platform.python_version()}
         self._own_modules: dict[str, str] = {}
@@ -166,7 +167,7 @@ class Plan:
         study: TableStudy | SimulationStudy | None = None,
         **places: Any,
     ) -> Job:
-        """Plan a job of `rule` for the study named `of`. Pass `study` if the job runs that study's learners."""
+        """Plan a job of `rule` for the study named `of`. Pass `study` if the job runs its learners."""
         code = self._note_code(rule)
         if study and (classes := self._note_classes(study)):
             code, places = code | classes, places | {"modules": str(self.modules)}
@@ -201,10 +202,10 @@ class Plan:
         self._code |= code.parts
         self._versions |= code.libraries
         for name in code.parts:
-            if not name.startswith("lsqlab") and (source := source_of(name, self.modules)):
+            if name.partition(".")[0] != "lsqlab" and (source := source_of(name, self.modules)):
+                self.sources |= set() if self.copies else {source}
                 for file in files_of(source):
-                    if file.suffix == ".py":
-                        self._own_modules[file.relative_to(source.parent).as_posix()] = str(file)
+                    self._own_modules[file.relative_to(source.parent).as_posix()] = str(file)
         return code.parts | code.libraries
 
     def _or_copy(self, sources: list[dict[str, Any]], copy: str) -> list[dict[str, Any]]:
