@@ -47,6 +47,11 @@ def test_a_batch_equals_its_sets_one_at_a_time(spec):
     np.testing.assert_allclose(fitted.predict(tests), alone, rtol=0, atol=1e-11)
 
 
+def test_a_method_declares_the_kind_of_fit_that_it_returns(spec):
+    fitted, method = fit(spec, stack(*draw()[:3])), spec.implementation
+    assert (method.linear, method.selects) == (isinstance(fitted, LinearFit), fitted.kept is not None)
+
+
 def test_folds_equal_their_training_rows_fitted_alone(spec):
     X, y, seeds, tests = draw(sets=2)
     labels = np.tile(np.arange(31) % 3 + 1, (2, 1))

@@ -11,7 +11,7 @@ from pydantic import BeforeValidator, Discriminator, Field, Tag, field_validator
 from lsqlab import expressions
 from lsqlab.config.study import MAX_LEARNERS, Study
 from lsqlab.errors import nearest
-from lsqlab.learners.spec import LearnerSpec
+from lsqlab.learners.spec import METHODS, LearnerSpec, method_named
 from lsqlab.settings import Settings
 
 MAX_INPUTS = 200
@@ -29,7 +29,6 @@ MAX_TEST_VALUES = 80_000_000  # test_size × the values kept for each test point
 MAX_DRAWS = 10**12  # trials × train_size × (inputs + 1), over all cells
 
 PLOTS = ("mise", "bias2", "variance", "decomposition", "picked", "kept")
-SELECTING = ("best_subset", "forward", "lasso")
 # Names that the result tables use, so that a listed setting cannot have one for its column.
 RESERVED = frozenset(
     """against against_best best_by_mise bias2 bias2_mcse chosen cv_error cv_error_mcse density difference
@@ -45,11 +44,6 @@ PLAYGROUND_LEARNERS = (
     {"name": "linear", "method": "least_squares"},
     {"name": "cubic", "method": "least_squares", "degree": 3},
 )
-
-
-def has_coefficients(learner: LearnerSpec) -> bool:
-    """Whether it can be scored without a prediction at each test point. Only sizes in memory rest on this."""
-    return learner.method not in ("knn", "local_linear") and "." not in learner.method
 
 
 def _not_boolean(given: Any) -> Any:
@@ -241,7 +235,7 @@ class SimulationStudy(Study):
             if variants * max(terms) ** 2 > MAX_COVARIANCES:
                 most = MAX_COVARIANCES // max(terms) ** 2
                 return f"learner {learner.name!r} has {max(terms)} terms. List at most {most} variants of it."
-            per_point += 3 * max(terms) + variants * (2 if has_coefficients(learner) else 60)
+            per_point += 3 * max(terms) + variants * (2 if learner.implementation.linear else 60)
         if self.test_size > (most := MAX_TEST_VALUES // per_point):
             return f"test_size is {self.test_size:,}. With these learners, use at most {most:,}."
         return None
@@ -254,8 +248,9 @@ class SimulationStudy(Study):
             raise ValueError("plot.x: 'input' needs a world with one input. Set `inputs: 1`.")
         if plot.y == "picked" and not self.cross_validation:
             raise ValueError("plot.y: 'picked' needs cross-validation. Add `cross_validation: 10`.")
-        if plot.y == "kept" and not any(learner.method in SELECTING for learner in self.learners):
-            raise ValueError(f"plot.y: 'kept' needs a learner that selects. Add one: {', '.join(SELECTING)}.")
+        if plot.y == "kept" and not any(learner.implementation.selects for learner in self.learners):
+            able = [name for name in METHODS if method_named(name).selects]
+            raise ValueError(f"plot.y: 'kept' needs a learner that selects. Add one: {', '.join(able)}.")
 
     def cells(self) -> list[dict[str, Any]]:
         """The grid's values in each cell, with the last key changing fastest. No grid is one empty cell."""

@@ -117,4 +117,6 @@ def too_large(settings: Selection, rows: int, features: int, terms: int) -> str 
     return None
 
 
-METHOD = Method(Selection, fit, "size", candidates, loo_errors, origin_free=True, too_large=too_large)
+METHOD = Method(
+    Selection, fit, "size", candidates, loo_errors, selects=True, origin_free=True, too_large=too_large
+)

@@ -41,7 +41,7 @@ class Arguments(Settings):
 
 def method_for(name: str) -> Method:
     """The class is not imported until it is fitted."""
-    return Method(Arguments, partial(_fit, name), random=lambda settings: True)
+    return Method(Arguments, partial(_fit, name), linear=False, random=lambda settings: True)
 
 
 def load_class(name: str, arguments: Mapping[str, Any]) -> type:

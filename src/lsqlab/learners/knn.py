@@ -145,4 +145,4 @@ def too_large(settings: KNN, rows: int, features: int, terms: int) -> str | None
     )
 
 
-METHOD = Method(KNN, fit, "k", candidates, too_large=too_large)
+METHOD = Method(KNN, fit, "k", candidates, linear=False, too_large=too_large)

@@ -141,4 +141,4 @@ def too_large(settings: Lasso, rows: int, features: int, terms: int) -> str | No
     )
 
 
-METHOD = Method(Lasso, fit, "penalty", candidates, too_large=too_large)
+METHOD = Method(Lasso, fit, "penalty", candidates, selects=True, too_large=too_large)

@@ -115,4 +115,4 @@ def too_large(settings: LocalLinear, rows: int, features: int, terms: int) -> st
     )
 
 
-METHOD = Method(LocalLinear, fit, "bandwidth", candidates, too_large=too_large)
+METHOD = Method(LocalLinear, fit, "bandwidth", candidates, linear=False, too_large=too_large)

@@ -84,6 +84,8 @@ class Method:
     candidates   (design, settings) → (B, C), the values among which `cv` chooses, simplest model first
     loo_errors   (design, settings, values) → (B, V), leave-one-out errors in closed form, or None.
                  `cv` then uses them in place of inner folds, unless rows are grouped or ordered.
+    linear       the fit is a LinearFit, which can be scored without a prediction at each test point
+    selects      the fit says which inputs it `kept`
     origin_free  the fit is the same for powers of x − c as of x, so it gets the better conditioned ones
     random       settings → whether the fit draws random numbers, from `design.batch.seeds`
     too_large    (settings, rows, features, terms) → which limit a training set of that size is past, if any
@@ -94,6 +96,8 @@ class Method:
     path: str | None = None
     candidates: Callable[["Design", Any], np.ndarray] | None = None
     loo_errors: Callable[["Design", Any, np.ndarray], np.ndarray | None] = lambda *_: None
+    linear: bool = True
+    selects: bool = False
     origin_free: bool = False
     random: Callable[[Any], bool] = lambda settings: False
     too_large: Callable[[Any, int, int, int], str | None] = lambda *_: None

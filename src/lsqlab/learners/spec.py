@@ -46,7 +46,7 @@ class LearnerSpec(Settings):
     def _check_settings(cls, given: Any) -> Any:
         if not isinstance(given, Mapping) or not isinstance(name := given.get("method"), str):
             return given
-        model = _load(name).settings
+        model = method_named(name).settings
         checked = dict(given)
         for key, value in given.items():
             if key == "degree":
@@ -70,7 +70,7 @@ class LearnerSpec(Settings):
 
     @property
     def implementation(self) -> Method:
-        return _load(self.method)
+        return method_named(self.method)
 
     @property
     def given(self) -> dict[str, Any]:
@@ -91,7 +91,7 @@ class LearnerSpec(Settings):
         return load_class(self.method, self.model_extra or {})
 
 
-def _load(name: str) -> Method:
+def method_named(name: str) -> Method:
     if name in METHODS:
         return import_module(f"lsqlab.learners.{name}").METHOD
     if re.fullmatch(r"[^\W\d]\w*(\.[^\W\d]\w*)+", name):

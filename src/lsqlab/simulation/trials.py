@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from lsqlab.config.simulation import SimulationStudy, World, has_coefficients
+from lsqlab.config.simulation import SimulationStudy, World
 from lsqlab.learners import DIVERGED, OK, Batch, LearnerSpec, cross_validate, fit, stack
 from lsqlab.learners.batch import spawn
 from lsqlab.simulation.population import BLOCK, Population, Purpose, stream
@@ -114,7 +114,7 @@ def _step(record: Record, world: World, study: SimulationStudy) -> int:
     values = width * world.train_size + width * (width + variants) * (study.cross_validation or 1)
     if study.cross_validation:
         values += variants * world.train_size
-    if has_coefficients(spec):
+    if spec.implementation.linear:
         return _round(LEARNER_VALUES // values, 1)
     return min(_round(LEARNER_VALUES // (values + variants * study.test_size), 1), BLOCK)
 
