@@ -148,6 +148,12 @@ def test_with_more_columns_than_training_rows_the_penalised_learners_still_answe
     assert min(row["difference"] for row in others) == 0
 
 
+def test_the_reference_is_named_by_its_label():
+    rows = compare([learner("ridge", penalty=[1 / 30, 1000])], *draw(), SCHEMES["shuffled"][0])
+    assert [row["label"] for row in rows] == ["ridge (penalty 0.0333)", "ridge (penalty 1e+03)"]
+    assert {row["against"] for row in rows} == {"ridge (penalty 0.0333)"}
+
+
 def test_a_diverging_step_has_a_note_and_no_error():
     rows = compare([learner("gradient_descent", step=[0.1, 5], steps=9)], *draw(), SCHEMES["shuffled"][0])
     assert [(row["mse"] is None, row["failed_folds"], row["note"]) for row in rows] == [

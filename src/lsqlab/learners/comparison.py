@@ -197,23 +197,22 @@ def _rows(scores: list[_Score], whole: Batch, counts: np.ndarray) -> list[Row]:
     fitted = []
     for score in scores:
         spec, final = score.spec, fit(score.spec, whole) if score.chooses else None
-        for place, variant in enumerate(spec.variants()):
-            row: Row = {"learner": spec.name, **listed, **variant, "method": spec.method}
+        for place, (variant, label) in enumerate(zip(spec.variants(), spec.labels(), strict=True)):
+            row: Row = {"learner": spec.name, **listed, **variant, "label": label, "method": spec.method}
             row |= dict.fromkeys(FIGURES.split()) | {"rows": 0, "failed_folds": int(score.failed[place])}
             if final is not None and final.status[0, place] == OK:
                 row |= _choices(spec, final, place, whole.tables)
             if score.failed[place]:
                 row["note"] = _note(score, place)
             else:
-                title = ", ".join([spec.name, *(f"{key} {value}" for key, value in variant.items())])
-                fitted.append((row, score.losses[place], title, _is_plain(spec, whole.tables)))
+                fitted.append((row, score.losses[place], _is_plain(spec, whole.tables)))
             rows.append(row)
     if fitted:
-        _, base, title, _ = min(fitted, key=lambda one: (not one[3], one[1].sum()))
-        for row, losses, _, _ in fitted:
+        reference, base, _ = min(fitted, key=lambda one: (not one[2], one[1].sum()))
+        for row, losses, _ in fitted:
             difference, error = _paired(losses - base, counts, whole.tables.groups)
             row |= {"mse": float(losses.sum() / counts.sum()), "rows": int(np.count_nonzero(counts))}
-            row |= {"difference": difference, "difference_se": error, "against": title}
+            row |= {"difference": difference, "difference_se": error, "against": reference["label"]}
     return rows
 
 

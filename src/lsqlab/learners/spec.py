@@ -82,6 +82,20 @@ class LearnerSpec(Settings):
         listed = {key: value for key, value in self.given.items() if isinstance(value, list)}
         return [dict(zip(listed, values, strict=True)) for values in product(*listed.values())]
 
+    def labels(self) -> list[str]:
+        """Each variant's name, such as "ridge (penalty 0.1)", with as few digits as tell them apart."""
+        for digits in 3, 6, 17:
+            shown = [
+                ", ".join(
+                    f"{key} {v:.{digits}g}" if isinstance(v, float) else f"{key} {v}"
+                    for key, v in one.items()
+                )
+                for one in self.variants()
+            ]
+            if len(set(shown)) == len(shown):
+                break
+        return [f"{self.name} ({settings})" if settings else self.name for settings in shown]
+
     def load_class(self) -> type | None:
         """Import and check an external class, and call nothing. None for a built-in method."""
         if self.method in METHODS:

@@ -69,8 +69,8 @@ def outcomes(
     forms, names = ClosedForms(population), study.setting_columns()
     resolution = float(1e-26 * np.mean(test.f**2) + 1e-20 * np.var(test.f))
     for record in records:
-        spec, variants = record.spec, record.spec.variants()
-        for index, (variant, label) in enumerate(zip(variants, _labels(spec.name, variants), strict=True)):
+        spec = record.spec
+        for index, (variant, label) in enumerate(zip(spec.variants(), spec.labels(), strict=True)):
             settings = as_columns({column: variant.get(key) for key, column in names.items()})
             columns: Row = {"learner": spec.name, **as_columns(cell), **settings, "label": label}
             heavy = too_few_rows(spec, variant, population.world)
@@ -181,17 +181,3 @@ def _median_choice(batches: list[np.ndarray] | None) -> float | None:
         return None
     values = np.sort(np.concatenate(batches))
     return values[(len(values) - 1) // 2]
-
-
-def _labels(name: str, variants: list[dict[str, Any]]) -> list[str]:
-    """Such as "ridge (penalty 0.1)", with as few digits as tell the variants apart."""
-    for digits in 3, 6, 17:
-        shown = [
-            ", ".join(
-                f"{key} {v:.{digits}g}" if isinstance(v, float) else f"{key} {v}" for key, v in one.items()
-            )
-            for one in variants
-        ]
-        if len(set(shown)) == len(shown):
-            break
-    return [f"{name} ({settings})" if settings else name for settings in shown]

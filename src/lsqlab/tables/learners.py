@@ -24,9 +24,4 @@ def compare_learners(data: Prepared, learners: list[dict[str, Any]] | None, resa
         times=data.times,
         seed=resampling.seed,
     )
-    labels = [_label(spec.name, variant) for spec in specs for variant in spec.variants()]
-    return {"learners": [row | {"label": label} for row, label in zip(rows, labels, strict=True)]}
-
-
-def _label(name: str, variant: dict[str, Any]) -> str:
-    return f"{name} ({', '.join(f'{key} {value}' for key, value in variant.items())})" if variant else name
+    return {"learners": rows}
