@@ -155,6 +155,15 @@ def test_trials_without_a_fit_are_counted(study):
     assert borderline["mise"] == pytest.approx(borderline["bias2"] + borderline["variance"] + 0.0625)
 
 
+def test_each_variant_of_an_external_class_shows_its_own_cause_of_failure():
+    outside = {"name": "n", "method": "sklearn.neighbors.KNeighborsRegressor", "n_neighbors": [2, 30, 40]}
+    table = simulate({"world": {"train_size": 9}, "learners": [outside], "trials": 3, "test_size": 5})
+    assert list(table.failed) == [0, 3, 3]
+    assert pd.isna(table.note[0])
+    assert "n_neighbors = 30" in table.note[1]
+    assert "n_neighbors = 40" in table.note[2]
+
+
 @pytest.mark.parametrize("count", [1, 2, 3, 5])
 def test_the_smallest_studies_run(study, count):
     tables = run_study(study(world={"inputs": 1}, trials=count, test_size=2, cross_validation=2), 0)

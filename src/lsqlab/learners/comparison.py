@@ -1,7 +1,7 @@
 """Compare learners on one table: the same folds, the same rows, and every choice repeated in each fold."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -43,7 +43,7 @@ class _Score:
     losses: np.ndarray
     failed: np.ndarray
     diverged: np.ndarray
-    reason: str | None = None
+    reasons: dict[int, str] = field(default_factory=dict)
     chooses: bool = False
 
 
@@ -184,7 +184,7 @@ def _add(score: _Score, folded: Folded, scored: np.ndarray) -> None:
     failed = ~np.isfinite(errors.sum(2))
     score.failed += failed.sum(0)
     score.diverged += (failed & np.isin(fitted.status, (OK, DIVERGED))).sum(0)
-    score.reason = score.reason or fitted.reason
+    score.reasons = fitted.reasons | score.reasons
     score.chooses = fitted.chosen is not None or fitted.kept is not None
     for variant, losses in enumerate(score.losses):
         np.add.at(losses, rows.ravel(), errors[:, variant].ravel())
@@ -230,7 +230,9 @@ def _choices(spec: LearnerSpec, final: Fit, place: int, tables: Tables) -> Row:
 def _note(score: _Score, place: int) -> str:
     if score.diverged[place]:
         return "diverged"
-    return f"cannot be fitted: {score.reason or 'too few training rows, or too few terms for its settings'}"
+    return "cannot be fitted: " + score.reasons.get(
+        place, "too few training rows, or too few terms for its settings"
+    )
 
 
 def _paired(

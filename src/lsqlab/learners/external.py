@@ -74,7 +74,7 @@ def _fit(name: str, design: Design, settings: Arguments, values: np.ndarray) -> 
     batch, arguments = design.batch, settings.model_extra or {}
     learner = load_class(name, arguments)
     seeds = (batch.seeds % np.uint64(2**32)).tolist()
-    models, reason = {}, None
+    models, reasons = {}, dict[int, str]()
     with _restoring_global_generators():
         for index, (table, seed) in enumerate(zip(batch.source, seeds, strict=True)):
             rows = batch.member(slice(index, index + 1))[0]
@@ -89,7 +89,7 @@ def _fit(name: str, design: Design, settings: Arguments, values: np.ndarray) -> 
             except TypeError as error:
                 raise InputError(f"method {name!r} refuses its settings: {error}") from None
             except (ValueError, ArithmeticError) as error:
-                reason = reason or " ".join(str(error).split())
+                reasons.setdefault(0, " ".join(str(error).split()))
 
     def predictor(X: np.ndarray) -> np.ndarray:
         out, features = np.zeros((len(batch), 1, X.shape[-2])), design.features(X)
@@ -106,7 +106,7 @@ def _fit(name: str, design: Design, settings: Arguments, values: np.ndarray) -> 
         return out
 
     status = np.array([[OK if index in models else UNFITTABLE] for index in range(len(batch))])
-    return GeneralFit(status=status, reason=reason, predictor=predictor)
+    return GeneralFit(status=status, reasons=reasons, predictor=predictor)
 
 
 def _seeded(learner: type, arguments: Mapping[str, Any], seed: int) -> dict[str, Any]:

@@ -155,7 +155,8 @@ def _join(fits: list[Any], order: np.ndarray) -> Fit:
         return None if arrays[0] is None else np.concatenate(arrays, axis=1)[:, order]
 
     shared = {name: joined([getattr(one, name) for one in fits]) for name in ("status", "chosen", "kept")}
-    shared["reason"] = next((one.reason for one in fits if one.reason), None)
+    reasons = [one.reasons.get(variant) for one in fits for variant in range(one.status.shape[1])]
+    shared["reasons"] = {variant: reasons[place] for variant, place in enumerate(order) if reasons[place]}
     if not all(isinstance(one, LinearFit) for one in fits):
         return GeneralFit(predictor=lambda X: joined([one.predict(X) for one in fits]), **shared)
     features = max((one.features for one in fits), key=len)

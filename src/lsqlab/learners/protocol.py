@@ -4,7 +4,7 @@ Shapes: B training sets of up to N rows, p inputs, q features, V variants, M tes
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import numpy as np
@@ -33,13 +33,13 @@ class Fit:
     status (B, V)   OK, UNFITTABLE (such as fewer rows than terms) or DIVERGED
     chosen (B, V)   the value picked for a setting given as `cv`, and NaN in other variants; or None
     kept (B, V, p)  which inputs a selecting learner kept; None for other learners
-    reason          why some sets failed, if the status does not say it all
+    reasons         why some sets failed in a variant, by its number, if the status does not say it all
     """
 
     status: np.ndarray
     chosen: np.ndarray | None = None
     kept: np.ndarray | None = None
-    reason: str | None = None
+    reasons: dict[int, str] = field(default_factory=dict)
 
     def predict(self, X: np.ndarray) -> np.ndarray:
         """Predictions (B, V, M) at X (M, p), or at each set's own X (B, M, p). NaN unless OK."""

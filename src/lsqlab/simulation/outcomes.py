@@ -152,6 +152,7 @@ def decomposition(outcome: Outcome, noise: float) -> Row:
             "exact_bias2": exact.bias2,
             "exact_variance": exact.variance,
             "chosen": _median_choice(outcome.record.chosen.get(outcome.index)),
+            "note": outcome.record.reasons.get(outcome.index),
         }
     )
 

@@ -33,6 +33,7 @@ class Record:
 
     losses (V, T)     the mean of (h − f)² over the test sample, or NaN where there is no fit
     diverged (V,)     how many of those diverged
+    reasons           for each variant whose learner said so, why it first failed
     cv_errors (V, T)  if the trials are cross-validated
     kept (V, inputs)  how many fitted trials kept each input, if the learner selects
     chosen            for each variant that chooses a setting, its values in the fitted trials
@@ -43,6 +44,7 @@ class Record:
     losses: np.ndarray
     diverged: np.ndarray
     cv_errors: np.ndarray | None
+    reasons: dict[int, str] = field(default_factory=dict)
     tally: Tally | None = None
     kept: np.ndarray | None = None
     chosen: dict[int, list[np.ndarray]] = field(default_factory=dict)
@@ -99,6 +101,7 @@ def _record(record: Record, batch: Batch, trials: slice, test: Points, line: Poi
             record.fan.append(fitted.predict(line.X)[: FAN_TRIALS - trials.start].copy())
     record.losses[:, trials] = np.where(ok, losses, np.nan)
     record.diverged += ((status == DIVERGED) | ((status == OK) & ~ok)).sum(1)
+    record.reasons = fitted.reasons | record.reasons
     if fitted.kept is not None:
         record.kept = (fitted.kept & ok.T[..., None]).sum(0) + (0 if record.kept is None else record.kept)
     if fitted.chosen is not None:
