@@ -11,7 +11,7 @@ from scipy.stats import spearmanr
 
 from lsqlab import InputError, simulate
 from lsqlab.config.simulation import World
-from lsqlab.simulation import TABLES, illustrate, run_cell, run_study, trials
+from lsqlab.simulation import TABLES, illustrate, run_study, trials
 from lsqlab.simulation.population import populate
 
 LINE = {"name": "line", "method": "least_squares"}
@@ -109,7 +109,7 @@ def test_other_learners_and_cells_change_no_bit(study):
 def test_cells_run_apart_concatenate_to_the_study(study):
     keys = {"trials": 60, "cross_validation": 3}
     whole = study(grid={"inputs": [1, 2], "noise_sd": [0, 1]}, **keys)
-    parts = [run_cell(study(grid={k: [v] for k, v in c.items()}, **keys), c, 2) for c in whole.cells()]
+    parts = [run_study(study(grid={k: [v] for k, v in c.items()}, **keys), 2) for c in whole.cells()]
     assert run_study(whole, 2) == {name: [row for part in parts for row in part[name]] for name in TABLES}
 
 
@@ -234,9 +234,8 @@ def test_illustrations_show_the_world_of_the_study(study):
     tables = {name: pd.DataFrame(rows) for name, rows in illustrate(study(), 1).items()}
     (X,), (y,) = populate(study().world, 1).training_sets(0, 1)
     np.testing.assert_array_equal(tables["sample"][["x1", "x2", "x3", "y"]], np.column_stack([X, y]))
-    last, printed = tables["monte_carlo"].iloc[-1], tables["as_printed"]
+    last = tables["monte_carlo"].iloc[-1]
     assert abs(last.estimate - math.sqrt(2) * math.sqrt(2 / math.pi)) < 4 * last.mcse
-    np.testing.assert_allclose(printed.printed_sum, printed.bias2 + 2 * printed.variance + printed.noise)
     assert illustrate(study(world={"target": "x3"}), 1)["plane"][0]["y"] is None
     narrow = illustrate(study(world={"inputs": 1, "sds": [[1], [2], [3]]}), 1)
     assert narrow["plane"][0]["x1"] == narrow["sample"][0]["x1"]

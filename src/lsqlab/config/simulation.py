@@ -34,8 +34,8 @@ RESERVED = frozenset(
     """against against_best best_by_mise bias2 bias2_mcse chosen cv_error cv_error_mcse density difference
     difference_mcse diverged estimate exact exact_bias2 exact_mise exact_variance f failed first_risk
     heavy_in heavy_tail in_target input kept kept_mcse label learner mcse mean_prediction
-    median_difference mise mise_mcse noise note passed picked picked_mcse prediction printed_bias2
-    printed_sum quantity risk_median risk_q05 risk_q25 risk_q75 risk_q95 test_density top_share trial
+    median_difference mise mise_mcse noise note passed picked picked_mcse prediction
+    quantity risk_median risk_q05 risk_q25 risk_q75 risk_q95 test_density top_share trial
     trials truly_best truly_best_mcse usually variance variance_mcse verdict won won_mcse x z""".split()  # noqa: SIM905
 )
 PLAYGROUND_LEARNERS = (

@@ -4,7 +4,7 @@ population → trials (with scoring) → decomposition, comparisons, checks, sel
 """
 
 from lsqlab.simulation.checks import CheckFailed
-from lsqlab.simulation.illustrations import ILLUSTRATIONS, illustrate
-from lsqlab.simulation.study import TABLES, run_cell, run_study, simulate
+from lsqlab.simulation.illustrations import illustrate
+from lsqlab.simulation.study import TABLES, run_study, simulate
 
-__all__ = ["ILLUSTRATIONS", "TABLES", "CheckFailed", "illustrate", "run_cell", "run_study", "simulate"]
+__all__ = ["TABLES", "CheckFailed", "illustrate", "run_study", "simulate"]

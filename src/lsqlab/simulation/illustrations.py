@@ -9,28 +9,24 @@ from lsqlab.config.simulation import SimulationStudy, World
 from lsqlab.errors import InputError
 from lsqlab.simulation.outcomes import Row, cleaned, squared_error
 from lsqlab.simulation.population import BLOCK, Population, Purpose, populate, stream
-from lsqlab.simulation.study import Tables, estimate
+from lsqlab.simulation.study import Tables
 
-ILLUSTRATIONS = ("monte_carlo", "world", "sample", "plane", "as_printed")
 DRAWS = 10_000
 PLANE_ROWS = 400
 MAX_SAMPLE_ROWS = 1000
-MAX_PRINTED_TRIALS = 200  # as many as the playground runs
 
 
 def illustrate(study: SimulationStudy, seed: int) -> Tables:
-    """Every table of ILLUSTRATIONS. Components are numbered from 1."""
+    """Components are numbered from 1."""
     if problem := study.world.conflict():
         raise InputError(problem)
-    population = populate(study.world, seed)
-    tables = (
-        _monte_carlo(seed),
-        _parameters(population),
-        _first_sample(study.world, seed),
-        _plane(study.world, seed),
-        _as_printed(study, population),
-    )
-    return {name: [cleaned(row) for row in rows] for name, rows in zip(ILLUSTRATIONS, tables, strict=True)}
+    tables = {
+        "monte_carlo": _monte_carlo(seed),
+        "world": _parameters(populate(study.world, seed)),
+        "sample": _first_sample(study.world, seed),
+        "plane": _plane(study.world, seed),
+    }
+    return {name: [cleaned(row) for row in rows] for name, rows in tables.items()}
 
 
 def _monte_carlo(seed: int) -> Iterator[Row]:
@@ -76,22 +72,4 @@ def _plane(world: World, seed: int) -> Iterator[Row]:
             "x1": row["x1"],
             "x2": row["x2"],
             "y": row["y"] if flat else None,
-        }
-
-
-def _as_printed(study: SimulationStudy, population: Population) -> Iterator[Row]:
-    """The playground's "bias²" is the mean of (h − f)², which holds the variance, so its sum has it twice."""
-    short = study.model_copy(update={"trials": min(study.trials, MAX_PRINTED_TRIALS)})
-    noise = study.world.noise_sd**2
-    for outcome in estimate(short, {}, population):
-        loss, variance = outcome.loss.value, outcome.variance.value
-        yield {
-            **outcome.columns,
-            "trials": outcome.trials,
-            "mise": loss + noise,
-            "bias2": outcome.bias2.value,
-            "variance": variance,
-            "noise": noise,
-            "printed_bias2": loss,
-            "printed_sum": loss + variance + noise,
         }

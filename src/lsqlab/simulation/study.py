@@ -51,34 +51,28 @@ def simulate(study: Mapping[str, Any] | SimulationStudy, seed: int = 0) -> "pd.D
         study = {"name": "simulation", "kind": "simulation", **study}
     study = SimulationStudy.parse(study)
     rows = []
-    with _progress(study, len(study.cells())) as advance:
+    with _progress(study) as advance:
         for cell in study.cells():
             population = populate(study.world_of(cell), int(seed))
-            found = estimate(study, cell, population, advance=advance)
+            found = _estimate(study, cell, population, advance)
             rows += [decomposition(outcome, population.world.noise_sd**2) for outcome in found]
     return pd.DataFrame({key: _column([row[key] for row in rows]) for key in rows[0]}, copy=False)
 
 
 def run_study(study: SimulationStudy, seed: int) -> Tables:
-    """Every table of TABLES, over all cells in the grid's order."""
-    with _progress(study, len(study.cells())) as advance:
+    """Every table of TABLES, over all cells in order. Raises CheckFailed if a closed form disagrees."""
+    with _progress(study) as advance:
         cells = [_tables(study, cell, seed, advance) for cell in study.cells()]
     return {name: [row for tables in cells for row in tables[name]] for name in TABLES}
 
 
-def run_cell(study: SimulationStudy, cell: Mapping[str, Any], seed: int) -> Tables:
-    """Every table of TABLES for one of `study.cells()`. Raises CheckFailed if a closed form disagrees."""
-    with _progress(study, 1) as advance:
-        return _tables(study, {key: cell[key] for key in study.grid}, seed, advance)
-
-
-def estimate(
+def _estimate(
     study: SimulationStudy,
     cell: Mapping[str, Any],
     population: Population,
+    advance: Advance,
     line: Points | None = None,
     folds: int | None = None,
-    advance: Advance = lambda fits: None,
 ) -> list[Outcome]:
     X = population.test_inputs(study.test_size)
     test = Points(X, population.world.truth(X))
@@ -90,7 +84,7 @@ def _tables(study: SimulationStudy, cell: Mapping[str, Any], seed: int, advance:
     world = study.world_of(cell)
     population, noise = populate(world, seed), world.noise_sd**2
     line = curves.line_through(population) if world.inputs == 1 else None
-    found = estimate(study, cell, population, line, study.cross_validation, advance)
+    found = _estimate(study, cell, population, advance, line, study.cross_validation)
     tables: Tables = {name: [] for name in TABLES}
     for outcome in found:
         tables["decomposition"].append(decomposition(outcome, noise))
@@ -115,7 +109,7 @@ def _column(values: list[Any]) -> Any:
 
 
 @contextmanager
-def _progress(study: SimulationStudy, cells: int) -> Iterator[Advance]:
+def _progress(study: SimulationStudy) -> Iterator[Advance]:
     """Count fits, and show a bar once a run on a terminal has proved long."""
     done, bar, start = 0, None, time.monotonic()
     watched = sys.stderr is not None and sys.stderr.isatty()
@@ -128,7 +122,7 @@ def _progress(study: SimulationStudy, cells: int) -> Iterator[Advance]:
         elif watched and time.monotonic() - start > SECONDS_BEFORE_PROGRESS:
             from tqdm import tqdm
 
-            total = cells * study.trials * len(study.learners)
+            total = len(study.cells()) * study.trials * len(study.learners)
             bar = tqdm(desc=study.name, total=total, initial=done, unit=" fits", unit_scale=True, leave=False)
 
     try:
