@@ -105,8 +105,8 @@ def test_heavy_tails_failed_fits_and_divergence_are_said(tmp_path):
     descent = {"name": "descent", "method": "gradient_descent", "step": 50, "steps": 100}
     text = told(tmp_path, grid={"train_size": [5, 15]}, learners=[LINEAR, CUBIC, descent])
     assert "A few trials carry the mean" in text
-    assert "No fit was possible for cubic with training size 5 in 200 of 200 trials" in text
-    assert "Steps diverged for descent with training size 5 in 200 of 200 trials" in text
+    assert "No fit was possible for cubic (training size 5) in 200 of 200 trials" in text
+    assert "Steps diverged for descent (training size 5) in 200 of 200 trials" in text
 
 
 def test_a_teachers_text_stays_text(command, visit, tmp_path):

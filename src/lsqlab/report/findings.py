@@ -1,15 +1,17 @@
 """What a simulation study found, arranged as its `plot` asks. The figure and the prose both read this."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby
 from typing import Any
 
+from lsqlab.report.contrasts import Change, Standing
 from lsqlab.report.numbers import setting
 from lsqlab.report.study import StudyResults, distinct, having, where
 from lsqlab.results import Row
 
 MAX_PANELS = 9
+COUNTED = ("inputs", "components")
 WORDS = {
     "train_size": "training size",
     "noise_sd": "noise sd",
@@ -19,15 +21,6 @@ WORDS = {
     "bias2": "bias²",
     "decomposition": "MISE",
 }
-
-
-@dataclass(frozen=True)
-class Standing:
-    """The learner with the lowest MISE in a cell, and those that Monte Carlo error cannot tell from it."""
-
-    cell: Row
-    best: Row
-    level: list[Row]
 
 
 @dataclass(frozen=True)
@@ -118,20 +111,31 @@ class Findings:
             return None
         against = where(self.study[f"{self.prefix}comparisons"], against_best=True, **cell)
         best = rows[against[0]["against"]] if against else next(iter(rows.values()))
-        level = [rows[row["label"]] for row in against if row["verdict"] != "worse" and row["label"] in rows]
-        return Standing(cell, best, level)
+        behind = {row["label"] for row in where(against, verdict="worse")}
+        others = [row for row in rows.values() if row is not best]
+        return Standing(
+            best,
+            level=[row for row in others if row["label"] not in behind],
+            behind=[row for row in others if row["label"] in behind],
+        )
 
-    def standings(self) -> list[list[Standing]]:
-        """Those of the cells that the prose speaks of, in runs that have the same outcome."""
-        cells = self.shown()
-        if self.kind == "curve":
-            cells = sorted(where(self.cells, **self.focus), key=lambda cell: cell[self.x])
-        found = filter(None, map(self.standing, cells))
-        if self.kind != "curve":
-            return [[one] for one in found]
-        return [
-            list(run) for _, run in groupby(found, lambda one: [r["label"] for r in (one.best, *one.level)])
-        ]
+    def wins(self) -> dict[str, int]:
+        """In how many cells each learner is ahead of all others beyond Monte Carlo error."""
+        clear = [found for found in map(self.standing, self.cells) if found and not found.level]
+        return dict(Counter(found.best["label"] for found in clear).most_common())
+
+    def changes(self) -> list[Change]:
+        """From one end of each line in the focus to the other."""
+        ends = (_steady(rows) for rows in self.lines(self.focus).values())
+        return [Change(rows[0], rows[-1], self.y) for rows in ends if len(rows) > 1]
+
+    def largest_change(self, key: str) -> Change | None:
+        """From the first value of a grid key to the last, with the others but the axis as in the focus."""
+        runs: dict[tuple[Any, ...], list[Row]] = {}
+        for row in _steady(where(self.rows, **{k: value for k, value in self.focus.items() if k != key})):
+            runs.setdefault((row["label"], row[self.x]), []).append(row)
+        changes = [Change(rows[0], rows[-1], self.y) for rows in runs.values() if len(rows) > 1]
+        return max(changes, key=lambda change: change.factor, default=None)
 
     def _combinations(self, keys: list[str]) -> list[Row]:
         found = dict.fromkeys(tuple(row[key] for key in keys) for row in self.rows)
@@ -147,8 +151,15 @@ def word(key: str) -> str:
 
 def describe(cell: Row) -> str:
     """Such as "training size 100, noise sd 0.25"."""
-    return ", ".join(f"{word(key)} {setting(value)}" for key, value in cell.items())
+    return ", ".join(
+        f"{value} {key[: -1 if value == 1 else None]}" if key in COUNTED else f"{word(key)} {setting(value)}"
+        for key, value in cell.items()
+    )
 
 
 def _is_number(value: Any) -> bool:
     return type(value) in (int, float)
+
+
+def _steady(rows: list[Row]) -> list[Row]:
+    return having(rows, "mise_mcse")

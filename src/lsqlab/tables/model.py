@@ -31,6 +31,7 @@ def sample(n: int) -> np.ndarray:
 def describe(data: Prepared) -> Tables:
     model = fit_of(data)
     summary = model.summary
+    scaled = model.residuals / (summary.sigma or 1)
     overall = {
         "rows_read": data.rows_read,
         "rows_used": summary.rows,
@@ -40,6 +41,7 @@ def describe(data: Prepared) -> Tables:
         "sigma": summary.sigma,
         "r2_about_zero": summary.r2_about_zero,
         "condition_number": summary.condition_number,
+        "kurtosis": np.mean(scaled**4) / np.mean(scaled**2) ** 2 if summary.sigma > 0 else None,
         "groups": None if data.groups is None else data.groups.max() + 1,
         "formula": data.formula,
         "response": data.response,

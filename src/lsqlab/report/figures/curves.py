@@ -19,7 +19,7 @@ Looks = Mapping[str, dict[str, Any]]
 PARTS = {
     "mise": INK,
     "bias2": "#5b3f9e",
-    "variance": "#8fc9a3",
+    "variance": "#62b585",
     "noise": PALE,
 }  # no learner has these colours
 DASHES = ("-", "--", "-.", (0, (1, 1)), (0, (5, 1, 1, 1, 1, 1)))
@@ -47,9 +47,10 @@ def along_axis(found: Findings, looks: Looks) -> Figure:
     shown = [(panel, dict(list(found.lines(panel).items())[:MAX_LINES])) for panel in found.shown()]
     if split:
         shown = [(panel, {name: rows}) for panel, lines in shown for name, rows in lines.items()][:9]
-    figure, sides = panels(len(shown), 3.6 if len(shown) <= 3 else 2.8, sharex=True, sharey=True)
-    steady: list[float] = []
+    figure, sides = panels(len(shown), 3.6 if len(shown) <= 3 else 2.8, sharex=True, sharey="row")
+    by_row: dict[float, tuple[Axes, list[float]]] = {}
     for axes, (panel, lines) in zip(sides, shown, strict=True):
+        _, steady = by_row.setdefault(axes.get_position().y0, (axes, []))
         for name, rows in lines.items():
             x = column(rows, found.x)
             if split:
@@ -68,12 +69,11 @@ def along_axis(found: Findings, looks: Looks) -> Figure:
                 )
                 steady += [row[found.y]] * (not row["heavy_tail"])
         axes.set_title(title(panel, len(sides), label(next(iter(lines)), 30) if split else ""))
-    _scale(
-        sides[0],
-        sorted({row[found.x] for _, lines in shown for rows in lines.values() for row in rows}),
-        steady,
-        split,
+    _scale_x(
+        sides[0], sorted({row[found.x] for _, lines in shown for rows in lines.values() for row in rows})
     )
+    for axes, steady in by_row.values():
+        _scale_y(axes, steady, split)
     figure.supxlabel(word(found.x).capitalize() if len(found.x) > 1 else found.x, size="medium")
     figure.supylabel("Squared error" if split else word(found.y), size="medium")
     return figure
@@ -91,8 +91,8 @@ def _curve(axes: Axes, x: list[float], rows: list[Row], y: str, name: str, style
         axes.plot(x, column(rows, f"exact_{y}"), color="black", linestyle=":", linewidth=1.3, label="exact")
 
 
-def _scale(axes: Axes, x: list[float], steady: list[float], split: bool) -> None:
-    """Keep the estimates that have a standard error in view, however wild the others are."""
+def _scale_x(axes: Axes, x: list[float]) -> None:
+    """Logarithmic where the values are spaced that way."""
     positive = [value for value in x if value > 0]
     if positive and x[0] >= 0 and x[-1] > 8 * positive[0] and positive[len(positive) // 2] < x[-1] / 2.5:
         if x[0] > 0:
@@ -106,9 +106,13 @@ def _scale(axes: Axes, x: list[float], steady: list[float], split: bool) -> None
             axes.set_xticks(ticks, [setting(tick) for tick in ticks])
     elif all(isinstance(value, int) for value in x):
         axes.locator_params("x", integer=True, nbins=6)
+
+
+def _scale_y(axes: Axes, steady: list[float], split: bool) -> None:
+    """Keep the estimates that have a standard error in view, however wild the others are."""
     if not steady or max(steady) <= 0:
         return
-    top = min(axes.dataLim.y1 if len(axes.figure.axes) == 1 else axes.get_ylim()[1], 20 * max(steady))
+    top = min(axes.get_ylim()[1], 20 * max(steady))
     if min(steady) > 0 and top > (LOG_RATIO / 3 if split else LOG_RATIO) * min(steady):
         limits = (min(steady) / (300 if split else 1.4), 1.4 * top)
         axes.set(yscale="log", ylim=limits)
@@ -124,7 +128,7 @@ def along_input(found: Findings, looks: Looks) -> Figure:
     figure, flat = panels(
         2 * len(cells) * len(labels),
         2.15,
-        across=len(labels) if len(labels) != 3 else 3,
+        across=len(labels),
         sharey="row",
         sharex=True,
     )
@@ -142,7 +146,7 @@ def along_input(found: Findings, looks: Looks) -> Figure:
             fan.plot(x, column(rows, "mean_prediction"), "--", color="black", linewidth=1.1, label="mean fit")
             margin = 0.4 * np.ptp(f) + 2 * where(found.rows, **cell)[0]["noise"] ** 0.5 or 1
             fan.set_ylim(min(f) - margin, max(f) + margin)
-            for part, dashes in ("bias2", "-"), ("variance", "-"):
+            for part, dashes in ("bias2", "-"), ("variance", "--"):
                 parts.plot(
                     x, column(rows, part), dashes, color=PARTS[part], linewidth=1.8, label=f"{word(part)}(x)"
                 )

@@ -78,8 +78,9 @@ def _picked(found: Findings, looks: Looks) -> Figure:
         axes.fill([], [], fc="white", ec=INK, hatch="////", label="truly the best")
         axes.fill([], [], color=INK, label="picked by cross-validation")
         rows_named(axes, labels)
-        axes.set(xlim=(0, 1), xticks=(0, 0.5, 1), xlabel="Share of trials", title=title(panel, len(sides)))
+        axes.set(xlim=(0, 1), xticks=(0, 0.5, 1), title=title(panel, len(sides)))
         axes.xaxis.set_major_formatter(PercentFormatter(1))
+    figure.supxlabel("Share of trials", size="medium")
     return figure
 
 

@@ -10,6 +10,7 @@ import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 
 from lsqlab.report.numbers import setting
@@ -57,7 +58,7 @@ def panels(count: int = 1, height: float = 3.2, across: int = 3, **shared: Any) 
     """`height` is each row's. Four panels make a square."""
     columns = 2 if count == 4 and across == 3 else min(count, across)
     rows = math.ceil(count / columns)
-    figure = Figure((WIDTH, 0.5 + (height - 0.5) * rows), layout="constrained")
+    figure = Figure((WIDTH, 0.5 + (height - 0.5) * rows), layout=ConstrainedLayoutEngine(hspace=0.06))
     axes = list(figure.subplots(rows, columns, squeeze=False, **shared).flat)
     for spare in axes[count:]:
         spare.remove()
@@ -103,7 +104,7 @@ def logarithmic(axis: Axis, values: Sequence[float]) -> None:
     axis.set_major_formatter(FuncFormatter(lambda value, _: setting(float(value))))
 
 
-def legend(figure: Figure, across: int = 4) -> None:
+def legend(figure: Figure, across: int = 5) -> None:
     """One legend above all panels, with each label once."""
     artists: list[Any] = [
         artist
@@ -116,6 +117,7 @@ def legend(figure: Figure, across: int = 4) -> None:
         if not str(artist.get_label()).startswith(("_child", "_nolegend", "_container"))
     }
     if found:
-        across = min(across, max(1, 84 // (max(map(len, found)) + 7)))
+        if sum(len(name) + 7 for name in found) > 84:
+            across = min(across, max(1, 84 // (max(map(len, found)) + 7)))
         figure.set_figheight(figure.get_figheight() + 0.24 * math.ceil(len(found) / across))
         figure.legend(found.values(), found, loc="outside upper center", ncols=across)
