@@ -12,7 +12,7 @@ from sklearn.preprocessing import StandardScaler
 from benchmarks.timing import Case
 from lsqlab.learners import METHODS, LearnerSpec, fit, stack
 from lsqlab.learners.best_subset import best_subsets
-from lsqlab.learners.comparison import compare, default_specs
+from lsqlab.learners.comparison import compare
 from lsqlab.learners.ridge import PENALTIES
 from lsqlab.linear.folds import Folds, shuffled
 
@@ -132,9 +132,10 @@ def tuned_ridge(rows: int, inputs: int) -> Case:
 
 def comparison(rows: int, inputs: int, repeats: int, seconds: float, every: bool = False) -> Case:
     (X,), (y,) = draw(1, rows, inputs)
-    specs = [learner(method) for method in METHODS] if every else default_specs(inputs, inputs, rows)
+    specs = [learner(method) for method in METHODS] if every else None
     folds = Folds(shuffled(rows, 10, repeats))
-    name = f"{len(specs)} learners tuned inside {repeats} × 10 folds, {rows:,} × {inputs:,}"
+    which = "All" if every else "The default"
+    name = f"{which} learners tuned inside {repeats} × 10 folds, {rows:,} × {inputs:,}"
     return Case(name, lambda: compare(specs, X, y, folds), max_seconds=seconds)
 
 

@@ -3,9 +3,10 @@ import pytest
 from sklearn.linear_model import Ridge
 
 from lsqlab.errors import InputError
-from lsqlab.learners import METHODS, LearnerSpec, comparison, fit
-from lsqlab.learners.batch import table
-from lsqlab.learners.comparison import compare, default_specs
+from lsqlab.learners import METHODS, LearnerSpec, comparison, defaults, fit
+from lsqlab.learners.batch import Tables, table
+from lsqlab.learners.comparison import compare
+from lsqlab.learners.defaults import default_specs
 from lsqlab.linear.folds import Folds, forward, grouped, shuffled
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -141,7 +142,7 @@ def test_a_label_seen_only_in_its_fold_is_left_out_for_every_learner():
 def test_with_more_columns_than_training_rows_the_penalised_learners_still_answer(inputs):
     X, _ = draw(50, inputs)
     y = 3 * X[:, 0] + np.random.default_rng(1).normal(size=50)
-    plain, *others = compare(default_specs(inputs, inputs, 50), X, y, Folds(shuffled(50, 5)))
+    plain, *others = compare(None, X, y, Folds(shuffled(50, 5)))
     assert (plain["mse"], plain["failed_folds"]) == (None, 5)
     assert [row["rows"] for row in others] == [50, 50, 50]
     assert others[1]["mse"] < y.var() / 3
@@ -163,7 +164,43 @@ def test_a_diverging_step_has_a_note_and_no_error():
 
 
 def test_subset_selection_is_exact_up_to_15_terms():
-    assert [default_specs(terms, 40, 100)[-1].method for terms in (15, 16)] == ["best_subset", "forward"]
+    last = [default_specs(table(*draw(100, terms)).tables)[-1] for terms in (15, 16)]
+    assert [(spec.method, note) for spec, note in last] == [("best_subset", None), ("forward", None)]
+
+
+@pytest.mark.parametrize(
+    ("rows", "widths", "run"),
+    [
+        (1_000_000, [1] * 20, "ridge lasso forward"),
+        (100, [1] * 2000, "ridge lasso forward"),
+        (200_000, [10] * 30, "ridge lasso forward"),
+        (5000, [1] * 900, "ridge"),
+        (2000, [20] * 15, "ridge lasso forward"),
+        (5000, [1] * 3000, ""),
+    ],
+)
+def test_a_default_learner_runs_unless_it_would_take_minutes(rows, widths, run):
+    terms = {str(index): range(width) for index, width in enumerate(widths)}
+    _, *others = default_specs(Tables(np.empty((1, rows, 0)), np.empty((1, rows)), [], terms))
+    assert len(others) >= 3
+    assert [spec.method for spec, note in others if not note] == run.split()
+
+
+@pytest.mark.parametrize(
+    ("limit", "cause"),
+    [("lasso.MAX_ACTIVE", "lasso takes up to 2 "), ("defaults.MAX_WORK", "slow on 60 rows")],
+)
+def test_a_default_learner_past_a_limit_has_a_note_and_no_error(monkeypatch, limit, cause):
+    monkeypatch.setattr(f"lsqlab.learners.{limit}", 2)
+    plain, _, lasso, *_ = compare(None, *draw(), SCHEMES["shuffled"][0])
+    assert plain["mse"] > 0
+    assert (lasso["label"], lasso["mse"], lasso["failed_folds"]) == ("lasso", None, 0)
+    assert cause in lasso["note"]
+
+
+def test_a_listed_learner_runs_however_slow_it_is(monkeypatch):
+    monkeypatch.setattr(defaults, "MAX_WORK", 0)
+    assert compare([learner("lasso")], *draw(), SCHEMES["shuffled"][0])[0]["mse"] > 0
 
 
 @pytest.mark.parametrize("method", ["knn", "local_linear"])

@@ -19,7 +19,8 @@ from lsqlab.learners.batch import (
     spawn,
     table,
 )
-from lsqlab.learners.fitting import check_size, fit, footprint, held_out_errors, past_limit
+from lsqlab.learners.defaults import default_specs
+from lsqlab.learners.fitting import check_size, fit, footprint, held_out_errors
 from lsqlab.learners.protocol import DIVERGED, OK, Fit
 from lsqlab.learners.spec import LearnerSpec
 from lsqlab.linear.basis import factorise
@@ -30,7 +31,6 @@ from lsqlab.linear.validation import held_out_residuals
 Row = dict[str, str | int | float | bool | None]
 
 FIGURES = "mse rows failed_folds difference difference_se against tuned chosen kept note"
-MAX_EXACT_TERMS = 15  # of the default subset selection
 MAX_VARIANT_ROWS = 60_000_000  # variants × rows
 MAX_FOLD_ROWS = 200_000_000  # folds in all repeats × rows
 
@@ -43,22 +43,13 @@ class _Score:
     losses: np.ndarray
     failed: np.ndarray
     diverged: np.ndarray
+    left_out: str | None
     reasons: dict[int, str] = field(default_factory=dict)
     chooses: bool = False
 
 
-def default_specs(n_terms: int, n_columns: int, n_rows: int) -> list[LearnerSpec]:
-    """Least squares, and those of ridge, the lasso and subset selection that can take such a table."""
-    selection = (
-        ("best subset", "best_subset") if n_terms <= MAX_EXACT_TERMS else ("forward selection", "forward")
-    )
-    methods = [("least squares", "least_squares"), ("ridge", "ridge"), ("lasso", "lasso"), selection]
-    plain, *others = (LearnerSpec.parse({"name": name, "method": method}) for name, method in methods)
-    return [plain, *(spec for spec in others if n_terms and not past_limit(spec, n_rows, n_columns, n_terms))]
-
-
 def compare(
-    specs: Sequence[LearnerSpec],
+    specs: Sequence[LearnerSpec] | None,
     X: ArrayLike,
     y: ArrayLike,
     folds: Folds,
@@ -74,24 +65,27 @@ def compare(
 
     Rows that least squares cannot determine from a fold's training rows are left out for every learner,
     unless those are fewer than the columns. A variant that fails in any fold has no `mse`. Without an
-    intercept, linear learners centre nothing, and standardise by the root mean square.
+    intercept, linear learners centre nothing, and standardise by the root mean square. With no `specs`, the
+    defaults are compared, and one that the table is too large for has only a `note`.
     """
     whole = table(X, y, names=names, terms=terms, intercept=intercept, groups=groups, times=times, seed=seed)
-    tables, variants = whole.tables, [len(spec.variants()) for spec in specs]
-    labels = _numbered(folds, tables.y.shape[1])
+    tables, labels = whole.tables, _numbered(folds, whole.tables.y.shape[1])
+    learners = default_specs(tables) if specs is None else [(spec, None) for spec in specs]
+    specs = [spec for spec, left_out in learners if not left_out]
     _check(specs, tables, labels)
     scored, plain_losses, plain_failed = _least_squares(tables, folds, labels)
-    scores = [
-        _Score(spec, np.zeros((count, labels.shape[1])), np.zeros(count, int), np.zeros(count, int))
-        for spec, count in zip(specs, variants, strict=True)
-    ]
+    scores = []
+    for spec, left_out in learners:
+        count = len(spec.variants())
+        losses = np.zeros((count, labels.shape[1]))
+        scores.append(_Score(spec, losses, np.zeros(count, int), np.zeros(count, int), left_out))
     for score in scores:
         if _is_plain(score.spec, tables):
             score.losses[:], score.failed[:] = plain_losses, plain_failed
     degree = max((np.max(spec.degree) for spec in specs), default=1)
     for repeats, folded in _batches(whole, labels, folds.forward, tables.X.shape[2] * degree):
         for score in scores:
-            if not _is_plain(score.spec, tables):
+            if not score.left_out and not _is_plain(score.spec, tables):
                 _add(score, folded, scored[repeats])
     return _rows(scores, whole, scored.sum(0))
 
@@ -202,8 +196,8 @@ def _rows(scores: list[_Score], whole: Batch, counts: np.ndarray) -> list[Row]:
             row |= dict.fromkeys(FIGURES.split()) | {"rows": 0, "failed_folds": int(score.failed[place])}
             if final is not None and final.status[0, place] == OK:
                 row |= _choices(spec, final, place, whole.tables)
-            if score.failed[place]:
-                row["note"] = _note(score, place)
+            if score.left_out or score.failed[place]:
+                row["note"] = score.left_out or _note(score, place)
             else:
                 fitted.append((row, score.losses[place], _is_plain(spec, whole.tables)))
             rows.append(row)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from lsqlab.learners.comparison import compare, default_specs
+from lsqlab.learners.comparison import compare
 from lsqlab.learners.spec import LearnerSpec
 from lsqlab.prepared import Prepared
 from lsqlab.tables.model import Tables
@@ -10,10 +10,8 @@ from lsqlab.tables.resampling import Resampling
 
 
 def compare_learners(data: Prepared, learners: list[dict[str, Any]] | None, resampling: Resampling) -> Tables:
-    n, p = data.X.shape
-    specs = list(map(LearnerSpec.parse, learners)) if learners else default_specs(len(data.terms), p, n)
     rows = compare(
-        specs,
+        list(map(LearnerSpec.parse, learners)) if learners else None,
         data.X,
         data.y,
         resampling.kfold(data),
