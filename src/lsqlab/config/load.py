@@ -80,6 +80,10 @@ def read_config(path: Path) -> dict[str, Any]:
         raise InputError(f"{path}, line {line}: this is not valid YAML: {error.problem}.") from None
     except yaml.YAMLError:
         raise InputError(f"{path} is not YAML text. Save it as UTF-8.") from None
+    except InputError:
+        raise
+    except ValueError as error:  # from a value that looks like a date, or has a tag
+        raise InputError(f"{path}: this is not valid YAML: {error}. Put the value in quotes.") from None
     if not isinstance(given, dict):
         raise InputError(f"{path} is not a config: it should be a YAML mapping with the key `studies`.")
     return given
