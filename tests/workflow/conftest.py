@@ -1,7 +1,11 @@
+import signal
 from dataclasses import replace
 
 import pytest
 from projects import ROOT, Project, copy_checkout, simulation_study, table_study
+
+# A shell's background jobs ignore Ctrl-C, and so would the commands that these tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")

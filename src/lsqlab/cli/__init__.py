@@ -7,15 +7,14 @@ from pathlib import Path
 from lsqlab.errors import InputError
 from lsqlab.job import say
 from lsqlab.workflow import HOME
-from lsqlab.workflow.code import version_of
 
 
 def main() -> None:
     words = sys.argv[1:]
     split = words.index("--") if "--" in words else len(words)
-    arguments = _parser().parse_args(words[:split])
-    arguments.snakemake = words[split + 1 :]
     try:
+        arguments = _parser().parse_args(words[:split])
+        arguments.snakemake = words[split + 1 :]
         sys.exit(_dispatch(arguments))
     except (InputError, OSError) as error:
         say(f"error: {error}")
@@ -41,6 +40,7 @@ def _dispatch(arguments: argparse.Namespace) -> int:
 
 def _parser() -> argparse.ArgumentParser:
     from lsqlab.cli.assess import add_study_flags
+    from lsqlab.workflow.code import version_of
 
     parser = argparse.ArgumentParser("lsqlab", description="How well will this regression predict, and why?")
     parser.add_argument("--version", action="version", version=f"lsqlab {version_of('lsqlab')}")
