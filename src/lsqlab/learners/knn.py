@@ -17,7 +17,7 @@ MAX_ROWS = 20_000
 MAX_VALUES = 1_000_000  # rows × features
 # Squared distances that agree to this share are tied.
 TIE = 1e-10
-KEYS_AT_ONCE = 2**16
+KEYS_AT_ONCE = 2**17
 
 
 class KNN(Settings):
@@ -46,9 +46,11 @@ def _kernel(rows: Rows, k: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
     unit = np.where(near.any(2), near.max(2), 1)[..., None]
     terms = np.concatenate([-2 * points.mT / np.sqrt(unit), np.ones_like(near), near / unit], axis=1)
     terms[:, -1][~real] = 1e30
-    nearest = _by_minima if (most + 1) * (400 + size) < 25 * size else _by_sorting
-    crowded = size > 150**q or (nearest is _by_sorting and size > 512)
-    terms = terms.astype(np.float64 if crowded else np.float32)
+    # Single precision sorts several times as fast, but has too few bits for many or crowded rows.
+    crowded, long = size > 150**q, size > 512
+    sorts = most + 1 >= (25 * size / (400 + size) if crowded or long else size / 120)
+    nearest = _by_sorting if sorts else _by_minima
+    terms = terms.astype(np.float64 if crowded or (sorts and long) else np.float32)
     eps = float(np.finfo(terms.dtype).eps)
     everyone = (k >= rows.count[:, None])[..., None]
 

@@ -72,5 +72,5 @@ def predict_in_pieces(
         predict = kernel(rows, values[sets])
         for tests in pieces(X.shape[-2], values_per_test, PIECE_VALUES):
             placed = rows.place(X[tests] if X.ndim == 2 else X[sets, tests])
-            out[sets, :, tests] = predict(placed) + rows.level[..., None]
+            np.add(predict(placed), rows.level[..., None], out=out[sets, :, tests])
     return out
