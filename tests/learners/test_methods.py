@@ -253,6 +253,7 @@ def test_an_external_class_that_lacks_rows_says_why_and_one_with_a_bad_setting_s
     X, y, _ = draw(4)
     result = fitted(X, y, method="sklearn.neighbors.KNeighborsRegressor", n_neighbors=[4, 5])
     assert result.status.tolist() == [[OK, UNFITTABLE]]
-    assert "n_neighbors" in result.reasons[0]
+    assert "n_neighbors" in result.reasons[1]
+    assert 0 not in result.reasons
     with pytest.raises(InputError, match=r"alpha.*-1"):
         fitted(X, y, method="sklearn.linear_model.Ridge", alpha=-1)

@@ -228,14 +228,13 @@ class SimulationStudy(Study):
                     f"the terms of learner {learner.name!r} name {missing[0]!r}, but inputs is {inputs}. "
                     f"Name inputs from x1 to x{inputs}."
                 )
-            degrees = learner.degree if isinstance(learner.degree, list) else [learner.degree]
-            terms = [degree * len(names if learner.terms is None else learner.terms) for degree in degrees]
-            if max(terms) > MAX_TERMS:
-                return f"learner {learner.name!r} has {max(terms):,} terms. Use at most {MAX_TERMS}."
-            if variants * max(terms) ** 2 > MAX_COVARIANCES:
-                most = MAX_COVARIANCES // max(terms) ** 2
-                return f"learner {learner.name!r} has {max(terms)} terms. List at most {most} variants of it."
-            per_point += 3 * max(terms) + variants * (2 if learner.implementation.linear else 60)
+            terms = learner.top_degree * len(names if learner.terms is None else learner.terms)
+            if terms > MAX_TERMS:
+                return f"learner {learner.name!r} has {terms:,} terms. Use at most {MAX_TERMS}."
+            if variants * terms**2 > MAX_COVARIANCES:
+                most = MAX_COVARIANCES // terms**2
+                return f"learner {learner.name!r} has {terms} terms. List at most {most} variants of it."
+            per_point += 3 * terms + variants * (2 if learner.implementation.linear else 60)
         if self.test_size > (most := MAX_TEST_VALUES // per_point):
             return f"test_size is {self.test_size:,}. With these learners, use at most {most:,}."
         return None

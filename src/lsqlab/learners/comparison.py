@@ -82,7 +82,7 @@ def compare(
     for score in scores:
         if _is_plain(score.spec, tables):
             score.losses[:], score.failed[:] = plain_losses, plain_failed
-    degree = max((np.max(spec.degree) for spec in specs), default=1)
+    degree = max((spec.top_degree for spec in specs), default=1)
     for repeats, folded in _batches(whole, labels, folds.forward, tables.X.shape[2] * degree):
         for score in scores:
             if not score.left_out and not _is_plain(score.spec, tables):
@@ -116,7 +116,7 @@ def _check(specs: Sequence[LearnerSpec], tables: Tables, labels: np.ndarray) -> 
         if not _is_plain(spec, tables):
             check_size(spec, tables)
             spec.load_class()
-        if (degree := np.max(spec.degree)) > 1:
+        if (degree := spec.top_degree) > 1:
             for column in (column for term in tables.select(spec.terms) for column in term):
                 if np.abs(tables.X[0, :, column]).max() > MAX_MAGNITUDE ** (2 / degree):
                     raise InputError(

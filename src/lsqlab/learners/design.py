@@ -71,14 +71,13 @@ class Design:
     @cached_property
     def floor(self) -> np.ndarray:
         """The share (B,) of a column's length that is no more than rounding, which a far origin raises."""
-        distance = np.abs(self.means[:, :-1]) / self._deviations * self._reduced[1][..., :-1].any(1)
-        return np.fmin(REDUNDANT + 2e-15 * distance.max(1, initial=0), 1e-3)
+        distance = np.abs(self.means[:, :-1]) / np.where(self._deviations > 0, self._deviations, np.inf)
+        return np.fmin(REDUNDANT + 2e-15 * np.asfortranarray(distance).max(1, initial=0), 1e-3)
 
     @cached_property
     def _deviations(self) -> np.ndarray:
         A = self._reduced[1][..., :-1]
-        deviations = np.sqrt(np.einsum("bmq,bmq->bq", A, A))
-        return np.where(deviations > 0, deviations, 1)
+        return np.sqrt(np.einsum("bmq,bmq->bq", A, A))
 
     def problem(self, standardize: bool = True) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """A (B, m, q), z (B, m) and scales (B, q), with RSS/N = ‖z − Aγ‖² for coefficients γ/scales.
@@ -88,7 +87,8 @@ class Design:
         root = self._reduced[1]
         A, z = root[..., :-1], root[..., -1]
         if standardize:
-            return A / self._deviations[:, None], z, self._deviations
+            scales = np.where(self._deviations > 0, self._deviations, 1)
+            return A / scales[:, None], z, scales
         return A, z, np.ones((len(A), A.shape[2]))
 
     def linear_fit(
@@ -98,16 +98,17 @@ class Design:
 
         A selecting learner says which features it `used` (B, V, q).
         """
-        status = np.broadcast_to(status, coefficients.shape[:2])
-        status = np.where((self.count[:, None] > 0) & np.isfinite(self.means[:, -1:]), status, UNFITTABLE)
-        coefficients[status != OK] = np.nan
+        status = np.full(coefficients.shape[:2], status)
+        status[(self.count == 0) | ~np.isfinite(self.means[:, -1])] = UNFITTABLE
+        failed = status != OK
+        coefficients[failed] = np.nan
         intercept = self.means[:, -1:] - np.einsum("bvq,bq->bv", coefficients, self.means[:, :-1])
-        intercept[status != OK] = np.nan
+        intercept[failed] = np.nan
         kept = None
         if used is not None:
             kept = np.zeros((*status.shape, self.batch.tables.X.shape[2]), bool)
             by_power = used.reshape(*status.shape, self.features.degree, len(self.features.columns))
-            kept[..., self.features.columns] = by_power.any(2) & (status == OK)[..., None]
+            kept[..., self.features.columns] = by_power.any(2) & ~failed[..., None]
         return LinearFit(
             status=status, kept=kept, features=self.features, intercept=intercept, coefficients=coefficients
         )
@@ -127,7 +128,7 @@ def _reduce(moments: Moments | StackMoments) -> tuple[np.ndarray, np.ndarray]:
     else:
         gram = moments.gram
         offsets = gram[:, 0, 1:] / count[:, None] * tables.intercept
-        centred = gram[:, 1:, 1:] - offsets[:, :, None] * gram[:, None, 0, 1:]
+        centred = gram[:, 1:, 1:] - np.einsum("bi,bj->bij", offsets, gram[:, 0, 1:])
         root, accurate = cholesky(centred, np.diagonal(gram, 0, 1, 2)[:, 1:])
         hard = np.flatnonzero(~accurate)
         for some in pieces(len(hard), moments.length * width) if len(hard) else ():

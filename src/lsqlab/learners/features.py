@@ -29,9 +29,11 @@ class Features:
         """Fill out (…, q, M), in which each feature is contiguous, from X (…, M, p)."""
         width = len(self.columns)
         first = out[..., :width, :]
-        first[...] = X.mT if self.columns == tuple(range(X.shape[-1])) else X.mT[..., self.columns, :]
-        if self.origin is not None:
-            first -= np.array(self.origin)[:, None]
+        chosen = X.mT[..., slice(width) if self.columns == tuple(range(width)) else self.columns, :]
+        if self.origin is None:
+            first[...] = chosen
+        else:
+            np.subtract(chosen, np.array(self.origin)[:, None], out=first)
         for power in range(1, self.degree):
             lower, higher = (out[..., k * width : (k + 1) * width, :] for k in (power - 1, power))
             np.multiply(lower, first, out=higher)

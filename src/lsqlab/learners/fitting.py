@@ -24,7 +24,7 @@ def fit(spec: LearnerSpec, batch: Batch) -> Fit:
     columns = tuple(column for term in terms for column in term)
     check_size(spec, tables)
     origin = None
-    if method.origin_free and tables.intercept and tables.origin is not None and np.max(spec.degree) > 1:
+    if method.origin_free and tables.intercept and tables.origin is not None and spec.top_degree > 1:
         origin = tuple(np.asarray(tables.origin, float)[list(columns)].tolist())
     fits, order = [], []
     for places, degree, settings, values in _paths(spec):
@@ -64,7 +64,7 @@ def cross_validate(spec: LearnerSpec, batch: Batch, k: int = 10) -> np.ndarray:
         raise InputError(f"{k} folds cannot be made from {rows} rows. Use between 2 and {rows}.")
     labels = np.arange(rows, dtype=np.int32) % k + 1
     errors = []
-    for _, part in batch.parts(k * (rows + len(spec.variants())) * (columns * np.max(spec.degree) + 2)):
+    for _, part in batch.parts(k * (rows + len(spec.variants())) * (columns * spec.top_degree + 2)):
         if ("folds", k) not in part.cache:
             part.cache["folds", k] = part.fold(np.broadcast_to(labels, (len(part), rows)), k)
         errors.append(_held_out_squares(fit(spec, part.cache["folds", k]), part.cache["folds", k]))
@@ -122,7 +122,9 @@ def _paths(spec: LearnerSpec) -> Iterator[tuple[list[int], int, Any, list[Any]]]
 
 def _fit_path(method: Method, design: Design, settings: Any, wanted: list[Any]) -> Fit:
     tuned = np.array([value == "cv" for value in wanted])
-    values = np.tile([np.nan if value == "cv" else float(value) for value in wanted], (len(design), 1))
+    values = np.full(
+        (len(design), len(wanted)), [np.nan if value == "cv" else value for value in wanted], float
+    )
     if not tuned.any():
         return method.fit(design, settings, values)
     for sets, part in design.batch.parts(footprint(design.batch.tables.y.shape[1], len(design.features))):

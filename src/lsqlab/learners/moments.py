@@ -82,8 +82,13 @@ class StackMoments:
         tables, width = self.batch.tables, len(self.features) + 2
         X, y = tables.X[self.batch.source[0] :], tables.y[self.batch.source[0] :]
         gram = np.empty((len(self.batch), width, width))
-        for sets in pieces(len(gram), width * y.shape[1]):
-            rows = block(self.features, X[sets], y[sets])
+        cuts = list(pieces(len(gram), width * y.shape[1]))
+        room = np.empty((cuts[0].stop, width, y.shape[1]))
+        room[:, 0] = 1
+        for sets in cuts:
+            rows = room[: sets.stop - sets.start]
+            rows[:, -1] = y[sets]
+            self.features.write(X[sets], rows[:, 1:-1])
             np.matmul(rows[:, 1:], rows.mT, out=gram[sets, 1:])
         gram[:, 0, 0], gram[:, 0, 1:] = y.shape[1], gram[:, 1:, 0]
         return gram
@@ -170,7 +175,9 @@ def cholesky(gram: np.ndarray, squares: np.ndarray) -> tuple[np.ndarray, np.ndar
     empty = squares == 0
     scales = np.sqrt(squares + empty)
     identity = np.eye(gram.shape[1])
-    scaled = gram / (scales[:, :, None] * scales[:, None]) + identity * empty[:, None]
+    scaled = np.einsum("bi,bj->bij", scales, scales)
+    np.divide(gram, scaled, out=scaled)
+    np.einsum("bii->bi", scaled)[empty] = 1
     definite = np.isfinite(squares).all(1)
     scaled[~definite] = identity
     try:
@@ -183,7 +190,8 @@ def cholesky(gram: np.ndarray, squares: np.ndarray) -> tuple[np.ndarray, np.ndar
     unsure = np.diagonal(root, 0, 1, 2).prod(1) ** 2 < np.e / MAX_INFLATION
     if unsure.any():
         definite[unsure] &= np.square(_invert(root[unsure])).sum((1, 2)) < MAX_INFLATION * len(identity)
-    return root * (scales * ~empty)[:, None], definite
+    root *= (scales * ~empty)[:, None]
+    return root, definite
 
 
 def _invert(root: np.ndarray) -> np.ndarray:

@@ -19,6 +19,9 @@ def triangulate(A: np.ndarray, z: np.ndarray, floor: np.ndarray) -> tuple[np.nda
     A redundant column is replaced by a unit vector in a row of its own, so its coefficient is 0.
     """
     count, m, q = A.shape
+    pivots = np.abs(np.diagonal(A, 0, 1, 2))
+    if m >= q and (pivots > floor[:, None]).all() and not A[:, np.tri(m, q, -1, dtype=bool)].any():
+        return A[:, :q], z[:, :q]
     whole = np.concatenate([A, z[..., None]], axis=2)
     dropped = ~np.asarray(A.any(1))
 
@@ -32,8 +35,7 @@ def triangulate(A: np.ndarray, z: np.ndarray, floor: np.ndarray) -> tuple[np.nda
     def small(R: np.ndarray, sets: np.ndarray) -> np.ndarray:
         return np.abs(np.diagonal(R, 0, 1, 2)) <= floor[sets, None]
 
-    triangular = m >= q and not dropped.any() and not A[:, np.tri(m, q, -1, dtype=bool)].any()
-    R = whole[:, :q] if triangular else factor(slice(None), 0)
+    R = factor(slice(None), 0)
     while len(sets := np.flatnonzero(small(R, np.arange(count)).any(1))):
         # Pivots after the first small one are unreliable, unless a faint ridge keeps the columns apart.
         first = small(R[sets], sets).argmax(1)

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Mapping
+from functools import cache
 from importlib import import_module
 from itertools import product
 from typing import Any
@@ -73,6 +74,10 @@ class LearnerSpec(Settings):
         return method_named(self.method)
 
     @property
+    def top_degree(self) -> int:
+        return max(self.degree) if isinstance(self.degree, list) else self.degree
+
+    @property
     def given(self) -> dict[str, Any]:
         """`degree` and the settings that the config gave, in an order that does not depend on its own."""
         return {"degree": self.degree, **dict(sorted((self.model_extra or {}).items()))}
@@ -105,6 +110,7 @@ class LearnerSpec(Settings):
         return load_class(self.method, self.model_extra or {})
 
 
+@cache
 def method_named(name: str) -> Method:
     if name in METHODS:
         return import_module(f"lsqlab.learners.{name}").METHOD

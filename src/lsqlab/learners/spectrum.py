@@ -40,11 +40,19 @@ def spectrum(design: Design, standardize: bool) -> Spectrum:
 def _decompose(design: Design, standardize: bool) -> Spectrum:
     A, z, scales = design.problem(standardize)
     lengths = np.einsum("bmq,bmq->bq", A, A)
-    # With features as rows, the longest first, the small singular values of unlike units keep their digits.
-    each, order = np.arange(len(A))[:, None], np.argsort(-lengths, axis=1)
-    V, d, Ut = np.linalg.svd(A.mT[each, order], full_matrices=False)
-    U, Vt = Ut.mT, V[each, np.argsort(order, axis=1)].mT
+    U, d, Vt = _svd(A, lengths)
     typical = np.sqrt(np.square(Vt) @ np.where(lengths > 0, lengths, d[:, :1] ** 2)[..., None])[..., 0]
     real = d > design.floor[:, None] * typical
     d = np.where(real, d, 1)
     return Spectrum(d**2, Vt * real[..., None] / scales[:, None], (z[:, None] @ U)[:, 0] * real / d, real)
+
+
+def _svd(A: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """U, d and Vᵀ of A (B, m, q), whose columns have the squared `lengths`. One column is its own."""
+    if A.shape[2] == 1:
+        d = np.sqrt(lengths)
+        return A / np.where(d > 0, d, 1)[:, None], d, np.ones((len(A), 1, 1))
+    # With features as rows, the longest first, the small singular values of unlike units keep their digits.
+    each, order = np.arange(len(A))[:, None], np.argsort(-lengths, axis=1)
+    V, d, Ut = np.linalg.svd(A.mT[each, order], full_matrices=False)
+    return Ut.mT, d, V[each, np.argsort(order, axis=1)].mT

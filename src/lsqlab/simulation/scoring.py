@@ -69,19 +69,16 @@ class Tally:
 
     def split(self, variant: int) -> Split:
         """Needs two fitted trials. The jackknife is NaN if leaving out a group can leave fewer."""
-        used = self.counts[variant] > 0
-        # Row 0 holds all the trials, and each other row leaves one group out.
-        trials, sums, squares = (
-            np.concatenate([total := one[variant, used].sum(0, keepdims=True), total - one[variant, used]])
-            for one in (self.counts, self.sums, self.squares)
-        )
+        trials, sums, squares = (_leave_out(one[variant]) for one in (self.counts, self.sums, self.squares))
+        error_at, variance_at = self._at_points(variant, sums[0] / trials[0], trials[0])
         with np.errstate(all="ignore"):
-            means = sums / trials[:, None]
+            means = np.divide(sums, trials[:, None], out=sums)
             variance = np.maximum(squares - trials * _squared(means), 0) / len(self.f)
             variance /= np.where(trials > 1, trials - 1, np.nan)
-            bias2 = self.losses(self.centre[variant] + means) - variance / trials
-        jackknife = (used.sum() - 1) * np.var([bias2[1:], variance[1:]], axis=1)
-        error_at, variance_at = self._at_points(variant, means[0], trials[0])
+            means += self.centre[variant]
+            bias2 = self.losses(means) - variance / trials
+        used = np.flatnonzero(self.counts[variant]) + 1
+        jackknife = (len(used) - 1) * np.var([bias2[used], variance[used]], axis=1)
         bias2_at = error_at**2 - variance_at / trials[0]
         return Split(float(bias2[0]), float(variance[0]), tuple(jackknife), error_at, bias2_at, variance_at)
 
@@ -105,11 +102,11 @@ class LinearTally(Tally):
         features = np.empty((len(fitted.features) + 1, len(f)))
         features[0] = 1
         fitted.features.write(X, features[1:])
-        self.basis, self.root = _orthonormalise(features)
-        self.best, self.residuals = np.zeros(len(self.basis)), f
+        self.mix, self.vectors, self.root = _orthonormalise(features)
+        self.best, self.residuals = np.zeros(len(self.root)), f
         for _ in range(2):  # The second projection removes what rounding left of the first.
-            step = self.basis @ self.residuals
-            self.best, self.residuals = self.best + step, self.residuals - np.dot(step, self.basis)
+            step = self.mix @ (self.vectors @ self.residuals)
+            self.best, self.residuals = self.best + step, self.residuals - self._values(step)
         self.floor = float(_squared(self.residuals)) / len(f)
         super().__init__(X, f, fitted.status.shape[1], len(self.best))
 
@@ -123,9 +120,13 @@ class LinearTally(Tally):
 
     def _at_points(self, variant: int, mean: np.ndarray, trials: int) -> tuple[np.ndarray, np.ndarray]:
         covariance = (np.asarray(self.spread)[variant] - trials * np.outer(mean, mean)) / (trials - 1)
-        variance = np.einsum("dm,dm->m", np.dot(covariance, self.basis), self.basis)
-        error = np.dot(self.centre[variant] + mean, self.basis) - self.residuals
+        variance = np.einsum("dm,dm->m", self._values(self.mix.T @ covariance), self.vectors)
+        error = self._values(self.centre[variant] + mean) - self.residuals
         return error, np.maximum(variance, 0)
+
+    def _values(self, coordinates: np.ndarray) -> np.ndarray:
+        """(…, D) → (…, M)."""
+        return np.dot(coordinates @ self.mix, self.vectors)
 
 
 def tally_for(fitted: Fit, X: np.ndarray, f: np.ndarray) -> Tally:
@@ -134,26 +135,37 @@ def tally_for(fitted: Fit, X: np.ndarray, f: np.ndarray) -> Tally:
     return Tally(X, f, fitted.status.shape[1])
 
 
-def _orthonormalise(features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Qᵀ (D, M) and R (D, q + 1) from Φᵀ (q + 1, M): by the Gram matrix if it is well conditioned."""
+def _orthonormalise(features: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Qᵀ as a product of (D, D) and (D, M), and R (D, q + 1), from Φᵀ (q + 1, M).
+
+    If the Gram matrix is well conditioned, the factors are R⁻ᵀ and Φᵀ itself, so Q is never formed.
+    """
     gram = features @ features.T
     scales = np.sqrt(np.diagonal(gram))
     if np.isfinite(scales).all() and scales.all():
         values, vectors = np.linalg.eigh(gram / np.outer(scales, scales))
         if values[-1] < MAX_GRAM_CONDITION * values[0]:
             roots = np.sqrt(values)[:, None]
-            return np.dot(vectors.T / roots / scales, features), vectors.T * roots * scales
+            return vectors.T / roots / scales, features, vectors.T * roots * scales
     basis, root = np.linalg.qr(features.T)
-    return np.ascontiguousarray(basis.T), root
+    return np.eye(len(root)), np.ascontiguousarray(basis.T), root
 
 
 def _squared(vectors: np.ndarray) -> np.ndarray:
     return np.einsum("...d,...d->...", vectors, vectors)
 
 
+def _leave_out(groups: np.ndarray) -> np.ndarray:
+    """(G, …) → (1 + G, …): the total, and then the total less each group."""
+    out = np.empty((1 + len(groups), *groups.shape[1:]), groups.dtype)
+    out[0] = groups.sum(0)
+    np.subtract(out[0], groups, out=out[1:])
+    return out
+
+
 def _add_to_groups(total: np.ndarray, values: np.ndarray, first: int) -> None:
     """Add a batch (V, B, …) to `total` (V, G, …). It starts a block of trials, or lies within one."""
-    whole = values.shape[1] // BLOCK * BLOCK
+    whole = (values.shape[1] - 1) // BLOCK * BLOCK
     if whole:
         total += values[:, :whole].reshape(len(total), -1, *total.shape[1:]).sum(1)
     total[:, first % BLOCK :][:, : values.shape[1] - whole] += values[:, whole:]

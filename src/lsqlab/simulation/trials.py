@@ -113,7 +113,7 @@ def _record(record: Record, batch: Batch, trials: slice, test: Points, line: Poi
 def _step(record: Record, world: World, study: SimulationStudy) -> int:
     """How many trials a learner is given at once."""
     spec, variants = record.spec, len(record.losses)
-    width = 2 + int(np.max(spec.degree)) * (world.inputs if spec.terms is None else len(spec.terms))
+    width = 2 + spec.top_degree * (world.inputs if spec.terms is None else len(spec.terms))
     values = width * world.train_size + width * (width + variants) * (study.cross_validation or 1)
     if study.cross_validation:
         values += variants * world.train_size
