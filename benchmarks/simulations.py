@@ -9,6 +9,8 @@ from sklearn.dummy import DummyRegressor
 from sklearn.linear_model import LinearRegression, Ridge, lasso_path
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.neighbors import KNeighborsRegressor
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 
 import lsqlab
 from benchmarks.timing import Case
@@ -25,21 +27,25 @@ def simulate(**study: object) -> np.ndarray:
     return lsqlab.simulate(study)["mise"].to_numpy()
 
 
-def with_mlxtend(trials: int) -> list[float]:
-    """The four learners. It resamples one training set, so it does like work for another answer."""
+def with_mlxtend(trials: int, pipelines: bool) -> list[float]:
+    """The four learners. It resamples one training set, so it does like work for another answer.
+
+    Features are built once beforehand, which is its fastest use, or by pipelines in each trial, as ours are.
+    """
     (X,), (y,) = POPULATION.training_sets(0, 1)
     test = POPULATION.test_inputs(TEST_SIZE)
     f = POPULATION.world.truth(test)
-    learners = [
-        (DummyRegressor(), lambda x: x),
+    losses = []
+    for model, terms in (
+        (DummyRegressor(), None),
         (Ridge(alpha=1e-3), lambda x: x[:, :1]),
-        (LinearRegression(), lambda x: x),
-        (LinearRegression(), lambda x: np.hstack([x, x**2, x**3])),
-    ]
-    return [
-        bias_variance_decomp(model, terms(X), y, terms(test), f, "mse", trials, random_seed=0)[0]
-        for model, terms in learners
-    ]
+        (LinearRegression(), None),
+        (LinearRegression(), lambda x: np.hstack([x, x * x, x * x * x])),
+    ):
+        inputs, points = (terms(X), terms(test)) if terms and not pipelines else (X, test)
+        learner = make_pipeline(FunctionTransformer(terms), model) if terms and pipelines else model
+        losses.append(bias_variance_decomp(learner, inputs, y, points, f, "mse", trials, random_seed=0)[0])
+    return losses
 
 
 def draw_only(trials: int) -> None:
@@ -84,8 +90,10 @@ def local_linear(X: np.ndarray, y: np.ndarray, test: np.ndarray) -> np.ndarray:
 
 def cases() -> Iterator[Case]:
     for trials, target in (200, 50), (2000, 100):
-        peers = {"mlxtend": partial(with_mlxtend, trials)}
-        yield Case(f"Four learners, {trials:,} trials", partial(simulate, trials=trials), peers, target, None)
+        name, ours = f"Four learners, {trials:,} trials", partial(simulate, trials=trials)
+        yield Case(name, ours, {"mlxtend": partial(with_mlxtend, trials, False)}, target, None)
+        peers = {"mlxtend with pipelines": partial(with_mlxtend, trials, True)}
+        yield Case(f"{name}, the peer building its own features", ours, peers, target, None)
     peers = {"drawing the random numbers": partial(draw_only, 20_000)}
     yield Case("Four learners, 20,000 trials", partial(simulate, trials=20_000), peers, 0.2, None)
     yield Case("Four learners, a million trials", partial(simulate, trials=10**6), max_megabytes=1000)
