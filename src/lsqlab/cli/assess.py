@@ -40,7 +40,7 @@ def write_config(flags: dict[str, Any]) -> Path:
     study = {"name": name, "kind": "table", "sources": [{"path": _relative(file, folder)}]}
     study |= {key: flags[key] for key in FLAGS if flags[key] is not None}
     if "predict" in study:
-        study["predict"] = _relative(Path(study["predict"]), folder)
+        study["predict"] = _relative(Path(flags["predict"]), folder)
     typed = Config.parse({"seed": flags["seed"], "studies": [study]}).studies[0].model_dump(mode="json")
     study |= {key: typed[key] for key in FLAGS if key in study}
     body = yaml.safe_dump({"seed": flags["seed"], "studies": [study]}, sort_keys=False, allow_unicode=True)
