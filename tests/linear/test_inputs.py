@@ -47,6 +47,7 @@ def test_terms_take_given_own_or_default_names():
         (lambda: lsqlab.fit(spoiled(X, (slice(None), 0), np.inf), y), "'x1' is inf in row 1"),
         (lambda: lsqlab.fit(spoiled(X, (0, 0), np.nan)[:2], y[:2]), "'x1' is nan in row 1"),
         (lambda: lsqlab.fit(X, spoiled(y, 11, -np.inf)), "y is -inf in row 12"),
+        (lambda: lsqlab.fit(spoiled(X, (5, 0), 2e300), y), "'x1' is 2e.300 in row 6"),
         (lambda: lsqlab.fit(np.ma.masked_equal(X, X[2, 0]), y), "row 3"),
         (lambda: lsqlab.fit(spoiled(X, (4, 0), "7"), y), "holds '7' in row 5"),
         (lambda: lsqlab.fit(FRAME.assign(b="low"), y), "Column 'b' holds 'low'"),
@@ -75,6 +76,29 @@ def test_terms_take_given_own_or_default_names():
 def test_a_mistake_gets_a_message_that_names_it(call, message):
     with pytest.raises(lsqlab.InputError, match=message):
         call()
+
+
+LARGE_FORMS = [
+    np.array,
+    np.asfortranarray,
+    lambda values: values.repeat(2, axis=1)[:, ::2],
+    lambda values: values.astype(np.float32),
+    lambda values: values.astype(">f8"),
+    pd.DataFrame,
+    lambda values: pd.DataFrame(values, copy=False),
+    lambda values: pd.DataFrame(values).astype({2: np.float32}),
+]
+
+
+@pytest.mark.parametrize("form", LARGE_FORMS)
+def test_every_layout_of_a_large_table_gives_the_same_errors_and_is_checked_at_once(form):
+    large, target = plain_table(3, 60_000, 9)
+    large = large.astype(np.float32).astype(float)
+    fit, plain = lsqlab.fit(form(large), target), lsqlab.fit(large, target)
+    assert_allclose([fit.loo().mse, fit.kfold().mse], [plain.loo().mse, plain.kfold().mse], 1e-13)
+    large[-2, 4] = np.nan
+    with pytest.raises(lsqlab.InputError, match="is nan in row 59999"):
+        lsqlab.fit(form(large), target)
 
 
 def test_new_rows_are_matched_by_name():

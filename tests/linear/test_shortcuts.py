@@ -76,6 +76,39 @@ def test_tables_of_several_blocks_equal_refitting(n, p, tilt):
     assert fit.drop_table({"x1": [0]}, folds)[0]["mse"] == pytest.approx(np.mean(without**2), rel=1e-9)
 
 
+@pytest.mark.parametrize("kind", ["plain", "ill-conditioned", "units", "labels", "redundant labels"])
+def test_the_error_of_long_uneven_folds_equals_refitting(kind):
+    rng = np.random.default_rng(6)
+    X, y = plain_table(6, 6000, 130 if "labels" in kind else 40)
+    if kind == "ill-conditioned":
+        X[:, 1] = X[:, 0] + 1e-4 * X[:, 1]
+    if "labels" in kind:
+        X[:, 3:] = np.arange(6000)[:, None] // 40 == np.arange(127)
+    if kind == "redundant labels":
+        X[:, 2] = X[:, 5] + X[:, 90]
+    folds = Folds(rng.choice([0, 1, 3, 4], 6000, p=[0.5, 0.3, 0.15, 0.05]))
+    expected = refitted(X, y, folds)
+    fit = lsqlab.fit(X * 10.0 ** rng.integers(-20, 20, 40) if kind == "units" else X, y)
+    result = fit.cross_validate(folds)
+    assert result.mse == pytest.approx(np.mean(expected**2), rel=1e-9)
+    assert_allclose(result.residuals, expected, atol=1e-8)
+    alone = held_out(X, y, (np.arange(6000) == 77).astype(int))[77]
+    assert fit.loo().residuals[77] == pytest.approx(alone, abs=1e-8)
+
+
+def test_folds_longer_than_a_block_but_shorter_than_the_rank_equal_refitting():
+    X, y = plain_table(7, 1590, 540)
+    folds = Folds(shuffled(1590, 3))
+    assert_allclose(lsqlab.fit(X, y).cross_validate(folds).residuals, refitted(X, y, folds), atol=1e-8)
+
+
+def test_no_digit_depends_on_what_was_asked_before():
+    X, y = plain_table(8, 9000, 12)
+    first, second = lsqlab.fit(X, y), lsqlab.fit(X, y)
+    k_fold, left_out, estimates = first.kfold().mse, first.loo().mse, first.estimates.tolist()
+    assert (second.estimates.tolist(), second.loo().mse, second.kfold().mse) == (estimates, left_out, k_fold)
+
+
 @pytest.mark.parametrize("far", [1e2, 1e4, 1e6, 1e9, 1e12, 1e16, 1e30])
 @pytest.mark.parametrize("row", [0, 7])
 def test_a_far_outlier_gets_the_exact_refits_answer(far, row):

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from lsqlab.linear.blocks import times_triangle
 from lsqlab.linear.design import EPSILON, Design, Flags, Floats, squares
 from lsqlab.linear.folds import Indices
 from lsqlab.linear.rank import Redundancy, orthogonalise, square_root
@@ -20,7 +21,8 @@ class Basis:
     """A @ transform = [Q, e]: orthonormal columns that span the model, and the residuals.
 
     `transform` is [[R⁻¹, −β], [0, 1]], of shape (width, rank + 1), with zeros in the rows of redundant
-    columns. Q is never stored. `norms` holds the squared norms of A's columns.
+    columns. Q is never stored. `norms` holds the squared norms of A's columns. `fold_grams` is there if the
+    fit was summed from folds: their Gram matrices, of A if it is well conditioned and otherwise near [Q, e].
     """
 
     design: Design
@@ -28,6 +30,7 @@ class Basis:
     norms: Floats
     inflation: float
     redundancy: Redundancy | None = None
+    fold_grams: Floats | None = None
 
     @property
     def rank(self) -> int:
@@ -56,13 +59,14 @@ class Basis:
     def blocks(self) -> Iterator[tuple[slice, Floats, Floats]]:
         """Each block's place, and its rows of Q and e."""
         for place, A in self.design.blocks():
-            projected = A @ self.transform
+            projected = times_triangle(A, self.transform)
             yield place, projected[:, :-1], projected[:, -1]
 
     def project(self, rows: Indices, weights: Floats | None = None) -> Floats:
         """[Q, e][rows] @ weights, for rows (..., m) and weights (..., rank + 1, d)."""
         transform = self.transform if weights is None else self.transform @ weights
-        return np.concatenate([A @ transform for _, A in self.design.pieces(rows)], axis=-2)
+        times = times_triangle if weights is None else np.matmul
+        return np.concatenate([times(A, transform) for _, A in self.design.pieces(rows)], axis=-2)
 
     def gram(self, rows: Indices) -> Floats:
         """The Gram matrix of [Q, e][rows], of shape (..., rank + 1, rank + 1) for rows (..., m)."""
@@ -94,36 +98,41 @@ def least_squares(gram: Floats) -> Floats:
     return transform
 
 
-def factorise(design: Design) -> Basis:
-    """Factorise in one pass over the rows if the columns are well conditioned, and otherwise in two."""
+@np.errstate(all="ignore")
+def factorise(design: Design, labels: Indices | None = None) -> Basis:
+    """Factorise in one pass over the rows if the columns are well conditioned, and otherwise in two.
+
+    Given the `labels` of some folds, each pass sums their Gram matrices, and the last one's are kept.
+    """
     if len(design.y) < len(design.shift):
         return _reveal_rank(design.rescaled(), None)
-    gram = design.gram()
-    diagonal = gram.diagonal().tolist()
+    parts = design.grams(None, labels)
+    diagonal = (gram := parts.sum(axis=0)).diagonal().tolist()
     if not (sum(diagonal) < 1e100 and min(diagonal) > 1e-100):
-        design, unscaled = design.rescaled(), design
-        harmless = np.abs(np.log2(design.units)).max() < 150
-        design, gram = (unscaled, gram) if harmless else (design, design.gram())
+        rescaled = design.rescaled()
+        if np.abs(np.log2(rescaled.units)).max() >= 150:
+            design, parts = rescaled, rescaled.grams(None, labels)
+            gram = parts.sum(axis=0)
     try:
         transform = least_squares(gram)
     except np.linalg.LinAlgError:
         return _reveal_rank(design, gram)
     norms = gram.diagonal()
     inflation = _inflation(design, transform, norms)
-    if inflation <= ONE_PASS_INFLATION:
-        return Basis(design, transform, norms, inflation)
-    if inflation <= TWO_PASS_INFLATION:
+    if not inflation <= TWO_PASS_INFLATION:
+        return _reveal_rank(design, gram)
+    if inflation > ONE_PASS_INFLATION:
         # Q is now nearly orthonormal, so factorising it once more loses nothing.
-        again = design.gram(transform)
+        parts = design.grams(transform, labels)
+        again = parts.sum(axis=0)
         again[-1, -1] += norms[-1]
-        return Basis(design, transform @ least_squares(again), norms, inflation)
-    return _reveal_rank(design, gram)
+        transform = transform @ least_squares(again)
+    return Basis(design, transform, norms, inflation, fold_grams=None if labels is None else parts)
 
 
 def refit(basis: Basis, training: Indices) -> Basis:
     """The factorisation of the training rows alone."""
-    with np.errstate(all="ignore"):
-        return factorise(basis.design.subset(training))
+    return factorise(basis.design.subset(training))
 
 
 def _invert_triangle(R: Floats) -> Floats:

@@ -3,20 +3,24 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
+from lsqlab.errors import InputError
+from lsqlab.linear.blocks import Floats, add_gram, spans, times_triangle
 from lsqlab.linear.folds import Indices
 
-Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 Rows = slice | Indices
 
 EPSILON = 2.0**-52
-BLOCK_CELLS = 2**15  # a block and its product fit a core's cache together
+BLOCK_CELLS = 50_000  # a block and its product fit a core's cache together
+SMALL_CELLS = 2000  # below this, faster copies and subtractions cost more to set up than they save
 MAX_MAGNITUDE = 1e300
+CHANGED = "X has changed since the fit, which reads it in place. Fit again, or fit a copy."
 
 
 class Matrix(Protocol):
@@ -81,7 +85,7 @@ class Design:
     def encode(self, X: Floats, y: Floats) -> Floats:
         """Any block of rows in the form of A."""
         A = join(X, y, self.intercept)
-        A -= self._shifts[: A.shape[-2]]
+        A -= self.shift if A.size < SMALL_CELLS else self._shifts_like(A)
         if self.scale is not None:
             A *= self.scale
         return A
@@ -101,27 +105,41 @@ class Design:
         for place in spans(len(rows), self.block_rows):
             yield place, self.encode(_gather(other.X, rows[place]), other.y[rows[place]])
 
-    def gram(self, transform: Floats | None = None) -> Floats:
-        """BᵀB for B = A @ transform."""
-        total: Any = None
-        for _, A in self.blocks():
-            B = A if transform is None else A @ transform
-            total = B.T @ B if total is None else np.add(total, B.T @ B, out=total)
-        return total
+    def grams(self, transform: Floats | None = None, labels: Indices | None = None) -> Floats:
+        """BᵀB for B = A @ transform over each fold's rows: (folds, width, width).
+
+        The transform is upper triangular. Without labels, all rows are one fold.
+        """
+        if labels is None:
+            folds, blocks = 1, ((0, A) for _, A in self.blocks())
+        else:
+            folds = int(labels.max()) + 1
+            blocks = ((fold, self.take(rows)) for fold, rows in fold_pieces(labels, folds, self.block_rows))
+        totals = np.zeros((folds, len(self.shift), len(self.shift)))
+        for fold, A in blocks:
+            add_gram(totals[fold], A if transform is None else times_triangle(A, transform))
+        return totals
 
     def rescaled(self) -> "Design":
-        """With each column's largest value near 1. FloatingPointError stands for a value out of range."""
+        """With each column's largest value near 1."""
         largest = np.max([np.abs(A).max(axis=0) for _, A in self.blocks()], axis=0)
-        if not (largest + np.abs(self.shift) < 4 * MAX_MAGNITUDE).all():
-            raise FloatingPointError
+        if not np.isfinite(largest).all():
+            raise InputError(CHANGED)
         scale = np.ldexp(1.0, -np.frexp(largest)[1].clip(-1000))
         scale[: self.intercept] = 1
         return replace(self, scale=scale, stored=None if self.stored is None else self.stored * scale)
 
+    def _shifts_like(self, A: Floats) -> Floats:
+        """Copies of the shift in the layout of A, which NumPy subtracts in one sweep and not row by row."""
+        return (self._shifts if A.flags.c_contiguous else self._shifts_by_column)[: A.shape[-2]]
+
     @cached_property
     def _shifts(self) -> Floats:
-        """A block of copies of the shift, which NumPy subtracts in one sweep and not row by row."""
         return np.tile(self.shift, (self.block_rows, 1))
+
+    @cached_property
+    def _shifts_by_column(self) -> Floats:
+        return np.asfortranarray(self._shifts)
 
     def subset(self, rows: Indices) -> "Design":
         """The design of these rows alone, which owes nothing to the others."""
@@ -131,7 +149,7 @@ class Design:
 def design_of(X: Matrix, y: Floats, intercept: bool) -> Design:
     """The shift is the median of nine evenly spaced rows: it costs no pass, and an outlier cannot move it."""
     n, width = len(y), X.shape[1] + intercept + 1
-    stored = join(X[:], y, intercept) if n <= _block_rows(width) else None
+    stored = join(np.ascontiguousarray(X[:]), y, intercept) if n <= _block_rows(width) else None
     if not intercept:
         return Design(X, y, False, np.zeros(width), None, stored)
     spaced = slice(n // 18, None, max(1, n // 9))
@@ -145,17 +163,27 @@ def design_of(X: Matrix, y: Floats, intercept: bool) -> Design:
 
 
 def join(X: Floats, y: Floats, intercept: bool) -> Floats:
-    """[1, X, y] as a new array."""
-    A = np.empty((*y.shape, X.shape[-1] + intercept + 1))
-    A[..., intercept:-1] = X
+    """[1, X, y] as a new array, laid out by rows or by columns as X is."""
+    A = np.empty_like(X, float, shape=(*y.shape, X.shape[-1] + intercept + 1))
+    if X.size >= SMALL_CELLS and X.dtype == float and X.flags.c_contiguous and A.flags.c_contiguous:
+        row = f"V{8 * X.shape[-1]}"  # seen as one item each, short rows are copied twice as fast
+        A[..., intercept:-1].view(row)[:] = X.view(row)
+    else:
+        A[..., intercept:-1] = X
     A[..., -1] = y
     if intercept:
         A[..., 0] = 1
     return A
 
 
-def spans(length: int, step: int) -> list[slice]:
-    return [slice(start, start + step) for start in range(0, length, step)]
+def fold_pieces(labels: Indices, folds: int, step: int) -> Iterator[tuple[int, Indices]]:
+    """Up to `step` rows of one fold at a time. The folds take turns, so that the table is read only once."""
+    for place in spans(len(labels), folds * step * 7 // 8):  # a shuffled fold's share then fits one piece
+        rows = place.start + labels[place].astype(np.min_scalar_type(folds)).argsort(kind="stable")
+        ends = np.bincount(labels[place]).cumsum().tolist()
+        for fold, (start, end) in enumerate(pairwise([0, *ends])):
+            for piece in spans(end - start, step):
+                yield fold, rows[start:end][piece]
 
 
 def squares(values: Floats) -> Floats:

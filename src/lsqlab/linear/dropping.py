@@ -47,7 +47,7 @@ def drop_errors(basis: Basis, features: Features, folds: Folds | None = None) ->
     dropped = [[column + design.intercept for column in feature] for feature in features]
     dropped += [[0]] * design.intercept + [[]]
     if folds is not None:
-        check_folds(basis, folds)
+        check_folds(design, folds)
     if folds is None or _leaves_one_out(folds):
         total, count = _left_out_losses(basis, dropped)
     else:

@@ -45,7 +45,7 @@ def shuffled(n: int, k: int, repeats: int = 1, seed: int = 0) -> Indices:
     _check(n, k, repeats, seed)
     if k > n:
         raise InputError(f"k is {k}, but there are only {n} rows to share out. Choose k from 2 to {n}.")
-    labels = np.tile(np.arange(n) % k, (repeats, 1))
+    labels = np.tile(np.arange(k), (repeats, -(-n // k)))[:, :n]
     return np.random.default_rng(seed).permuted(labels, axis=1, out=labels)
 
 

@@ -1,6 +1,7 @@
 """Which columns are combinations of earlier ones, for tables too ill-conditioned for Cholesky."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -41,7 +42,9 @@ def square_root(design: Design, gram: Floats | None) -> Floats:
     if gram is None:
         return design.take(slice(None))
     norms, _, rotation = _scaled_eigen(gram)
-    lengths, values, vectors = _scaled_eigen(design.gram(rotation / np.where(norms, norms, 1)[:, None]))
+    turn = rotation / np.where(norms, norms, 1)[:, None]
+    turned: Any = sum(B.T @ B for B in (A @ turn for _, A in design.blocks()))
+    lengths, values, vectors = _scaled_eigen(turned)
     return (np.sqrt(values.clip(0))[:, None] * vectors.T * lengths) @ rotation.T * norms
 
 

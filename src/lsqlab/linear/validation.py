@@ -5,11 +5,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from lsqlab.errors import InputError
 from lsqlab.linear.basis import Basis, refit
-from lsqlab.linear.design import BLOCK_CELLS, EPSILON, Flags, Floats, spans, squares
+from lsqlab.linear.design import BLOCK_CELLS, Design, Flags, Floats, spans, squares
 from lsqlab.linear.folds import Folds, Indices
 from lsqlab.linear.fragile import fragile_residuals, least_share, predict_held_out
 
@@ -130,27 +129,6 @@ def held_out_residuals(basis: Basis, folds: Folds) -> Floats:
     return in_units_of_y(basis, residuals)
 
 
-def error_from_grams(basis: Basis, folds: Folds) -> float | None:
-    """The mean squared error without the residuals: a fold's sum is wᵀGw, with G its Gram matrix of [Q, e].
-
-    That saves a pass over long folds. None if they are short or fragile, or if the sum would lose digits.
-    """
-    n, total = len(basis.design.y), 0.0
-    if folds.forward or n // (int(folds.labels.max()) + 1) < basis.rank:
-        return None
-    for _, rows in fold_batches(folds.labels, len(basis.transform)):
-        grams = basis.gram(rows)
-        weights, fragile = fold_weights(basis, grams)
-        if fragile.any():
-            return None
-        total += float((grams @ weights * weights).sum())
-    cancelled = basis.norms @ basis.transform[:, -1] ** 2 * len(folds.labels)
-    if EPSILON * cancelled >= 1e-10 * total:
-        return None
-    unit = float(basis.design.units[-1])
-    return total / folds.labels.size * unit * unit
-
-
 def fold_batches(labels: Indices, width: int) -> Iterator[tuple[Indices, Indices]]:
     """Folds of equal size, as many as fit the cache: each one's repeat (folds,) and rows (folds, m)."""
     n = labels.shape[1]
@@ -164,17 +142,17 @@ def fold_batches(labels: Indices, width: int) -> Iterator[tuple[Indices, Indices
         starts = np.flatnonzero(first)
         sizes = np.diff(starts, append=keys.size)
         for size in sorted(set(sizes.tolist())):
-            alike, windows = starts[sizes == size], sliding_window_view(order, size)
+            alike = starts[sizes == size]
             for batch in spans(len(alike), max(1, BLOCK_CELLS // (size * width))):
-                yield repeats.start + alike[batch] // n, windows[alike[batch]]
+                yield repeats.start + alike[batch] // n, order[alike[batch, None] + np.arange(size)]
 
 
-def check_folds(basis: Basis, folds: Folds) -> None:
+def check_folds(design: Design, folds: Folds) -> None:
     if not isinstance(folds, Folds):
         raise InputError(f"folds is a {type(folds).__name__}. Give lsqlab.linear.folds.Folds(labels).")
-    if folds.labels.shape[1] != len(basis.design.y):
+    if folds.labels.shape[1] != len(design.y):
         raise InputError(
-            f"The folds label {folds.labels.shape[1]} rows, but the fit has {len(basis.design.y)}. "
+            f"The folds label {folds.labels.shape[1]} rows, but the fit has {len(design.y)}. "
             "Give one label for each row."
         )
     if folds.forward and (count := len(np.unique(folds.labels)) - 1) > MAX_FORWARD_FOLDS:

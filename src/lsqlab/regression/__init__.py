@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from lsqlab.errors import InputError
-from lsqlab.linear.basis import factorise
 from lsqlab.linear.design import design_of
 from lsqlab.regression import inputs
 from lsqlab.regression.model import Fit, Summary, default_names
@@ -29,7 +28,6 @@ def fit(X: Any, y: Any, intercept: bool = True, names: Sequence[str] | None = No
     target = inputs.read_target(y, X, matrix.shape)
     if (names := own_names if names is None else names) is not None:
         names = inputs.check_names(names, matrix.shape[1], intercept)
-    try:
-        return Fit(factorise(design_of(matrix, target, bool(intercept))), names)
-    except FloatingPointError:
-        raise inputs.out_of_range(matrix, target, names or default_names(matrix.shape[1])) from None
+    if not (inputs.surely_in_range(matrix) and inputs.surely_in_range(target)):
+        inputs.check_range(matrix, target, names or default_names(matrix.shape[1]))
+    return Fit(design_of(matrix, target, bool(intercept)), names)

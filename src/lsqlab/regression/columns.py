@@ -7,6 +7,7 @@ import numpy as np
 
 from lsqlab.linear import inference
 from lsqlab.linear.basis import Basis
+from lsqlab.linear.blocks import times_triangle
 from lsqlab.linear.design import Floats, Matrix, spans, squares
 
 if TYPE_CHECKING:
@@ -72,11 +73,11 @@ def predictions(basis: Basis, terms: list[str], X: Matrix, sigma: float, level: 
     """ŷ ± t σ √(1 + h) for each new row, where h is its leverage, or the reason that there is no ŷ."""
     design, n = basis.design, X.shape[0]
     centres, spreads = np.empty((2, n))
-    reasons: list[str | None] = [None] * n
+    reasons: dict[int, str] = {}
     for place in spans(n, design.block_rows):
         given = X[place]
         A = design.encode(given, np.full(len(given), design.shift[-1]))
-        projected = A @ basis.transform
+        projected = times_triangle(A, basis.transform)
         leverage = squares(projected[:, :-1])
         centres[place], spreads[place] = -projected[:, -1], np.sqrt(1 + leverage)
         if basis.redundancy is not None:
@@ -89,14 +90,15 @@ def predictions(basis: Basis, terms: list[str], X: Matrix, sigma: float, level: 
             fault = "missing" if np.isnan(given[row, column]) else "infinite or too large"
             reasons[place.start + row] = f"{terms[column + design.intercept]!r} is {fault}"
     centres = centres * design.units[-1] + design.shift[-1]
-    centres[[reason is not None for reason in reasons]] = np.nan
+    stated = np.full(n, None)
+    centres[list(reasons)], stated[list(reasons)] = np.nan, list(reasons.values())
     reach = _t_quantile(basis, level) * sigma * design.units[-1] * spreads
     return {
         "row": np.arange(1, n + 1),
         "prediction": centres,
         "pred_low": centres - reach,
         "pred_high": centres + reach,
-        "reason": reasons,
+        "reason": stated,
     }
 
 

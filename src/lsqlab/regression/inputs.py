@@ -1,5 +1,6 @@
 """From a caller's arrays, lists or pandas objects to numbers and names. pandas is never imported here."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -22,16 +23,20 @@ class Columns:
     """A large DataFrame, whose columns may lie anywhere in memory.
 
     While `frame`, a shallow copy, is held, pandas copies a column before it lets the caller change it.
+    `whole` is a view of all the columns, if they lie together.
     """
 
     frame: Any
     columns: list[np.ndarray]
+    whole: np.ndarray | None
 
     @property
     def shape(self) -> tuple[int, ...]:
         return len(self.columns[0]), len(self.columns)
 
     def __getitem__(self, rows: Rows) -> np.ndarray:
+        if self.whole is not None and isinstance(rows, slice):
+            return self.whole[rows].astype(float, copy=False)
         return np.moveaxis(np.array([column[rows] for column in self.columns], float), 0, -1)
 
 
@@ -43,8 +48,11 @@ def read_inputs(X: Any) -> tuple[Matrix, list[str] | None]:
         kinds = set(frame.dtypes.tolist())
         if frame.size <= MAX_COPIED_CELLS and all(_is_plain_number(kind) for kind in kinds):
             return frame.to_numpy(float, copy=True), names
-        table = Columns(frame, [_numbers(values, f"Column {str(name)!r}") for name, values in frame.items()])
-        return (table[:] if frame.size <= MAX_COPIED_CELLS else table), names
+        columns = [_numbers(values, f"Column {str(name)!r}") for name, values in frame.items()]
+        if frame.size <= MAX_COPIED_CELLS:
+            return Columns(frame, columns, None)[:], names
+        together = np.may_share_memory(frame.iloc[:1].to_numpy(), columns[0])
+        return Columns(frame, columns, frame.to_numpy() if together else None), names
     values = _numbers(X, "X")
     if values.ndim == 1:
         values = values[:, None]
@@ -109,17 +117,27 @@ def read_new_rows(X: Any, names: list[str], named: bool) -> Matrix:
     return rows
 
 
-def out_of_range(X: Matrix, y: Floats, names: list[str]) -> InputError:
-    """The error that names the first value that is missing, infinite or too large."""
+def surely_in_range(values: Any) -> bool:
+    """Whether the sum of squares is finite, which BLAS finds as fast as the values can be read."""
+    if isinstance(values, Columns):
+        return all(surely_in_range(column) for column in values.columns)
+    if values.flags.forc and values.flags.aligned:
+        flat = values.ravel("K")
+        return math.isfinite(flat.dot(flat))
+    step = max(1, BLOCK_CELLS * len(values) // values.size)
+    return all(surely_in_range(values[place].copy("K")) for place in spans(len(values), step))
+
+
+def check_range(X: Matrix, y: Floats, names: list[str]) -> None:
+    """Name the first value that is missing, infinite or too large."""
     for place in spans(len(y), max(1, BLOCK_CELLS // (len(names) + 1))):
         block = np.column_stack([X[place], y[place]])
         for row, column in np.argwhere(~(np.abs(block) <= MAX_MAGNITUDE))[:1]:
             where = f"Column {names[column]!r}" if column < len(names) else "y"
-            return InputError(
+            raise InputError(
                 f"{where} is {block[row, column]} in row {place.start + row + 1}. "
                 f"Give a finite number up to {MAX_MAGNITUDE:g} in size, or leave the row out."
             )
-    raise AssertionError("every value is in range")
 
 
 def _is_plain_number(kind: Any) -> bool:

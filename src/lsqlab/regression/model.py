@@ -11,19 +11,14 @@ from numpy.typing import ArrayLike
 
 from lsqlab.errors import InputError
 from lsqlab.linear import inference
-from lsqlab.linear.basis import Basis
-from lsqlab.linear.design import Floats, squares
+from lsqlab.linear.basis import Basis, factorise
+from lsqlab.linear.design import CHANGED, Design, Floats, squares
 from lsqlab.linear.dropping import drop_errors
 from lsqlab.linear.folds import Folds, Indices, group_codes, shuffled
 from lsqlab.linear.nested import Interval, nested_interval
 from lsqlab.linear.refinement import Solution, refine
-from lsqlab.linear.validation import (
-    Validation,
-    check_folds,
-    error_from_grams,
-    held_out_residuals,
-    leave_one_out,
-)
+from lsqlab.linear.totals import can_sum, error_from_grams
+from lsqlab.linear.validation import Validation, check_folds, held_out_residuals, leave_one_out
 from lsqlab.regression import columns
 from lsqlab.regression.columns import Columns, Table
 from lsqlab.regression.inputs import MAX_COPIED_CELLS, read_new_rows
@@ -50,20 +45,21 @@ class Summary:
 class Fit:
     """Made by `lsqlab.fit`. Each DataFrame has a twin, `…_table`, that gives rows without pandas."""
 
-    def __init__(self, basis: Basis, names: list[str] | None) -> None:
-        self._factorised, self._given_names = basis, names
-        n, p = basis.design.X.shape
+    def __init__(self, design: Design, names: list[str] | None) -> None:
+        self._design, self._given_names = design, names
+        self._factorised: Basis | None = None
+        n, p = design.X.shape
         self._watched = slice(0, n, max(1, n // 100))
-        self._seen = np.array(basis.design.X[self._watched]) if n * p > MAX_COPIED_CELLS else None
-        self.intercept = basis.design.intercept
+        self._seen = np.array(design.X[self._watched]) if n * p > MAX_COPIED_CELLS else None
+        self.intercept = design.intercept
 
     def __repr__(self) -> str:
-        return f"<lsqlab fit of {len(self.terms)} terms to {len(self._factorised.design.y)} rows>"
+        return f"<lsqlab fit of {len(self.terms)} terms to {len(self._design.y)} rows>"
 
     @property
     def names(self) -> list[str]:
         """The names of the columns of X."""
-        return list(self._given_names or default_names(self._factorised.design.X.shape[1]))
+        return list(self._given_names or default_names(self._design.X.shape[1]))
 
     @property
     def terms(self) -> list[str]:
@@ -71,7 +67,7 @@ class Fit:
 
     @property
     def rank(self) -> int:
-        return self._factorised.rank
+        return self._basis.rank
 
     @property
     def estimates(self) -> Floats:
@@ -127,16 +123,18 @@ class Fit:
 
     def kfold(self, k: int = 10, repeats: int = 1, seed: int = 0) -> Validation:
         """Shuffled K-fold cross-validation, with residuals of shape (repeats, n)."""
-        return self.cross_validate(Folds(shuffled(len(self._basis.design.y), k, repeats, seed)))
+        return self.cross_validate(Folds(shuffled(len(self._design.y), k, repeats, seed)))
 
     def cross_validate(self, folds: Folds) -> Validation:
         """Cross-validation on given folds, with residuals of shape (repeats, n)."""
-        basis = self._basis
-        check_folds(basis, folds)
+        design = self._unchanged_design
+        check_folds(design, folds)
+        # A fit summed from the folds needs no pass of its own. It is not kept, since its last digits differ.
+        basis = factorise(design, folds.labels[0]) if can_sum(design, folds) else self._basis
         if (mse := error_from_grams(basis, folds)) is not None:
-            return Validation(mse, lambda: held_out_residuals(self._basis, folds), basis.design.y)
+            return Validation(mse, lambda: held_out_residuals(self._basis, folds), design.y)
         held_out = folds.labels > folds.labels.min(axis=1, keepdims=True) if folds.forward else True
-        return Validation.of(held_out_residuals(basis, folds), basis.design.y, held_out)
+        return Validation.of(held_out_residuals(basis, folds), design.y, held_out)
 
     def nested(self, level: float = 0.95, seed: int = 0, groups: ArrayLike | None = None) -> Interval:
         """This model's mean squared error on new rows, or on new groups, with an interval."""
@@ -161,13 +159,16 @@ class Fit:
         return columns.as_table(self._drop_columns(features, folds))
 
     @property
+    def _unchanged_design(self) -> Design:
+        if self._seen is not None and not np.array_equal(self._seen, self._design.X[self._watched]):
+            raise InputError(CHANGED)
+        return self._design
+
+    @property
     def _basis(self) -> Basis:
-        if self._seen is not None and not np.array_equal(
-            self._seen, self._factorised.design.X[self._watched]
-        ):
-            raise InputError(
-                "X has changed since the fit, which reads it in place. Fit again, or fit a copy."
-            )
+        design = self._unchanged_design
+        if self._factorised is None:
+            self._factorised = factorise(design)
         return self._factorised
 
     @cached_property
@@ -213,7 +214,7 @@ class Fit:
     def _codes(self, groups: ArrayLike | None) -> Indices | None:
         if groups is None:
             return None
-        codes, n = group_codes(groups), len(self._basis.design.y)
+        codes, n = group_codes(groups), len(self._design.y)
         if len(codes) != n:
             raise InputError(f"groups has {len(codes)} values, but the fit has {n} rows. Give one for each.")
         return codes

@@ -1,0 +1,61 @@
+"""The K-fold error without its residuals, which saves a pass over the rows.
+
+If weights w turn a fold's rows into its held-out residuals, their sum of squares is wᵀGw, with G the Gram
+matrix of those rows.
+"""
+
+import numpy as np
+
+from lsqlab.linear.basis import Basis
+from lsqlab.linear.design import BLOCK_CELLS, EPSILON, Design, Floats
+from lsqlab.linear.folds import Folds
+from lsqlab.linear.fragile import least_share
+from lsqlab.linear.validation import fold_batches, fold_weights
+
+MOST_KEPT_FOLDS = 50
+
+
+def can_sum(design: Design, folds: Folds) -> bool:
+    """Whether the folds are one repeat, and so few and long that their Gram matrices are worth keeping."""
+    (repeats, n), k, width = folds.labels.shape, int(folds.labels.max()) + 1, len(design.shift)
+    compact = k * width**2 <= max(n * width / 8, 8 * BLOCK_CELLS)
+    return not folds.forward and repeats == 1 and k <= min(n // width, MOST_KEPT_FOLDS) and compact
+
+
+def error_from_grams(basis: Basis, folds: Folds) -> float | None:
+    """The mean squared error. None if folds are short or fragile, or if the sum would lose digits."""
+    if folds.forward or len(basis.design.y) // (int(folds.labels.max()) + 1) < basis.rank:
+        return None
+    total = _batched_total(basis, folds) if basis.fold_grams is None else _kept_total(basis, basis.fold_grams)
+    cancelled = basis.norms @ basis.transform[:, -1] ** 2 * len(folds.labels)
+    if total is None or EPSILON * cancelled >= 1e-10 * total:
+        return None
+    unit = float(basis.design.units[-1])
+    return total / folds.labels.size * unit * unit
+
+
+def _batched_total(basis: Basis, folds: Folds) -> float | None:
+    """From the folds' Gram matrices of [Q, e], a batch at a time."""
+    total = 0.0
+    for _, rows in fold_batches(folds.labels, len(basis.transform)):
+        grams = basis.gram(rows)
+        weights, fragile = fold_weights(basis, grams)
+        if fragile.any():
+            return None
+        total += float((grams @ weights * weights).sum())
+    return total
+
+
+def _kept_total(basis: Basis, grams: Floats) -> float | None:
+    """The training rows' Gram matrix is the whole one less the fold's, and gives their normal equations."""
+    whole = grams.sum(axis=0)[:-1]
+    training = whole - grams[:, :-1]
+    try:
+        # This fails just if a fold leaves less than the least share of some direction.
+        np.linalg.cholesky(training[..., :-1] - least_share(basis) * whole[:, :-1])
+    except np.linalg.LinAlgError:
+        return None
+    training /= np.sqrt(whole.diagonal())[:, None]  # so that the columns' units do not choose the pivots
+    weights = np.ones((*grams.shape[:-1], 1))
+    weights[:, :-1] = -np.linalg.solve(training[..., :-1], training[..., -1:])
+    return float((grams @ weights * weights).sum())
