@@ -1,6 +1,7 @@
-"""Leave-one-out, K-fold and dropping features, beside statsmodels, scikit-learn and cvmatrix."""
+"""Cross-validation, dropping features and inference, beside statsmodels, scikit-learn and cvmatrix."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -51,7 +52,18 @@ def scikit_learn_kfold(X: Any, y: Any, all_labels: np.ndarray) -> float:
     return np.mean((y - np.array(predictions)) ** 2)
 
 
-def drop_each(loo: Callable[..., float], X: np.ndarray, y: np.ndarray) -> list[float]:
+def statsmodels_coefficients(X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """The columns that lsqlab gives, but for the variance inflation, which costs a refit for each term."""
+    fit = sm.OLS(y, sm.add_constant(X)).fit()
+    return np.column_stack([fit.params, fit.bse, fit.tvalues, fit.pvalues, fit.conf_int(), fit.HC3_se])
+
+
+def statsmodels_predictions(X: np.ndarray, y: np.ndarray, new: np.ndarray) -> pd.DataFrame:
+    return sm.OLS(y, sm.add_constant(X)).fit().get_prediction(sm.add_constant(new)).summary_frame()
+
+
+def drop_each(loo: Callable[..., float], X: Any, y: np.ndarray) -> list[float]:
+    X = np.asarray(X)
     return [loo(np.delete(X, column, axis=1), y) for column in range(X.shape[1])] + [loo(X, y, False)]
 
 
@@ -82,14 +94,33 @@ def ten_fold(name: str, X: Any, y: np.ndarray, repeats: int = 1, target: float =
     )
 
 
-def dropping(name: str, X: np.ndarray, y: np.ndarray) -> Case:
+def dropping(name: str, X: Any, y: np.ndarray) -> Case:
     peers = {peer: partial(drop_each, loo, X, y) for peer, loo in loo_peers(X).items()}
-    return Case(
-        f"Without each feature, {name}",
-        lambda: [row["mse"] for row in lsqlab.fit(X, y).drop_table()],
-        peers,
-        5,
+    return Case(f"Without each feature, {name}", lambda: lsqlab.fit(X, y).drop_one()["mse"], peers, 5)
+
+
+def dropping_without_pandas(name: str, X: np.ndarray, y: np.ndarray) -> Case:
+    """Like the peers, and like the workflow, this makes no DataFrame."""
+    case = dropping(f"{name}, as plain rows", X, y)
+    return replace(case, ours=lambda: [row["mse"] for row in lsqlab.fit(X, y).drop_table()])
+
+
+def inference(name: str, X: np.ndarray, y: np.ndarray) -> Iterator[Case]:
+    """The robust standard errors are compared, and the upper ends of the prediction intervals."""
+    new = X[: len(X) // 10]
+    yield Case(
+        f"Coefficients and their errors, {name}",
+        lambda: lsqlab.fit(X, y).coefficients["robust_std_error"],
+        {"statsmodels": lambda: statsmodels_coefficients(X, y)[:, -1]},
+        2,
     )
+    yield Case(
+        f"Predicting a tenth as many rows, {name}",
+        lambda: lsqlab.fit(X, y).predict(new)["pred_high"],
+        {"statsmodels": lambda: statsmodels_predictions(X, y, new)["obs_ci_upper"]},
+        2,
+    )
+    yield Case(f"Nested interval, {name}", lambda: lsqlab.fit(X, y).nested().mse)
 
 
 def table(n: int, p: int, kind: str = "") -> tuple[str, Any, np.ndarray]:
@@ -110,15 +141,13 @@ def table(n: int, p: int, kind: str = "") -> tuple[str, Any, np.ndarray]:
 def cases() -> Iterator[Case]:
     small = table(97, 8)
     yield from (leave_one_out(*small), ten_fold(*small, repeats=100, target=10), dropping(*small))
+    yield from (dropping_without_pandas(*small), ten_fold(*small), *inference(*small))
     for shape in (100_000, 50), (1_000_000, 20):
         large = table(*shape)
-        yield from (leave_one_out(*large), ten_fold(*large), dropping(*large))
+        yield from (leave_one_out(*large), ten_fold(*large), dropping(*large), *inference(*large))
     rng = np.random.default_rng(1)
     drawn = [(int(10 ** rng.uniform(2.5, 5.3)), int(10 ** rng.uniform(0.3, 1.9)), "") for _ in range(4)]
     awkward = [(600, 400, "wide"), (50_000, 30, "ill-conditioned"), (20_000, 200, "label-heavy")]
     for n, p, kind in [*drawn, *awkward, (300_000, 20, "DataFrame")]:
         other = table(n, p, kind)
-        yield from (leave_one_out(*other), ten_fold(*other))
-    name, X, y = large
-    yield Case(f"Coefficients and their errors, {name}", lambda: lsqlab.fit(X, y).coefficients)
-    yield Case(f"Nested interval, {name}", lambda: lsqlab.fit(X, y).nested().mse)
+        yield from (leave_one_out(*other), ten_fold(*other), dropping(*other))
