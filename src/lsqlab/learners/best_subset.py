@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -43,11 +44,11 @@ def best_subsets(
     A, z, _ = design.problem()
     chosen, rss = search(A, z, design.term_of, design.floor, np.ones((1, len(parts) + 1), bool))
     subsets = []
-    for size, kept in enumerate(map(np.flatnonzero, chosen[0, 1:]), 1):
-        columns = tuple(column for term in kept for column in parts[term])
-        total = float(rss[0, size] * design.count[0])
-        subsets.append(Subset(size, tuple(names[term] for term in kept), columns, total))
-    return subsets
+    for size, (kept, total) in enumerate(
+        zip(chosen[0].tolist(), (rss[0] * design.count).tolist(), strict=True)
+    ):
+        subsets.append(Subset(size, tuple(compress(names, kept)), sum(compress(parts, kept), ()), total))
+    return subsets[1:]
 
 
 def fit(design: Design, settings: Selection, sizes: np.ndarray) -> LinearFit:

@@ -64,7 +64,8 @@ def _strongest_first(R: np.ndarray, term_of: np.ndarray) -> tuple[np.ndarray, np
     costs = (inverse @ R[:, :q, q:])[..., 0] ** 2 / inflation
     strength = costs[:, None] @ (term_of[:, None] == np.arange(len(widths)))
     order = np.lexsort((-strength[:, 0], np.broadcast_to(-widths, (len(R), len(widths)))))
-    columns = np.c_[np.argsort(np.argsort(order)[:, term_of], kind="stable"), np.full(len(R), q)]
+    columns = np.full((len(R), q + 1), q)
+    columns[:, :q] = np.argsort(np.argsort(order)[:, term_of], kind="stable")
     R[..., :q] *= np.sqrt(inflation)[:, None]
     return np.linalg.qr(np.take_along_axis(R, columns[:, None], 2), mode="r"), order, np.sort(widths)[::-1]
 
