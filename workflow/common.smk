@@ -1,6 +1,8 @@
 """Load the config, plan its jobs, and give the rules what they share.
 
 lsqlab.workflow.plan says which jobs there are and which others each needs. A rule says what its job writes.
+Each job also writes a stamp, which is taken away below if its fingerprint or its files have changed. That
+replaces params, which Snakemake compares only by importing pandas, and only while it has its metadata.
 """
 
 import os
@@ -49,9 +51,9 @@ with plain_errors():
 # The rules' commands name these rather than paths, so that a moved installation reruns nothing.
 os.environ.update(LSQLAB_PYTHON=sys.executable, LSQLAB_SCRIPTS=str(HOME / "scripts"))
 # One thread fixes the order of every sum, and so the bytes, whatever --cores is.
-RUN = (
+VARIABLES = (
     "OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 BLIS_NUM_THREADS=1 VECLIB_MAXIMUM_THREADS=1 "
-    'PYTHONUTF8=1 PYTHONHASHSEED=0 exec "$LSQLAB_PYTHON" -P "$LSQLAB_SCRIPTS"/{params.job[rule]}.py {params.job[name]:q}'
+    "PYTHONUTF8=1 PYTHONHASHSEED=0"
 )
 
 
@@ -68,14 +70,9 @@ def needs(rule):
     return lambda wildcards: [str(stamp(name)) for name in planned(rule, wildcards).needs]
 
 
-def job(rule):
-    """One plain dict, which Snakemake compares whole with the last run's."""
-
-    def param(wildcards):
-        found = planned(rule, wildcards)
-        return {"rule": rule, "name": found.name, "fingerprint": found.fingerprint}
-
-    return param
+def command(script_name):
+    """The script knows its job by the name of its log."""
+    return f'{VARIABLES} exec "$LSQLAB_PYTHON" -P "$LSQLAB_SCRIPTS/{script_name}.py" ' + "{log:q}"
 
 
 def done(name):

@@ -12,10 +12,8 @@ rule best_subsets:
         "logs/best_subsets/{study}.log",
     conda:
         ENVIRONMENT
-    params:
-        job=job("best_subsets"),
     shell:
-        RUN
+        command("best_subsets")
 
 
 rule book:
@@ -31,10 +29,8 @@ rule book:
         "logs/book/{study}.log",
     conda:
         ENVIRONMENT
-    params:
-        job=job("book"),
     shell:
-        RUN
+        command("book")
 
 
 rule claims:
@@ -48,7 +44,5 @@ rule claims:
         "logs/claims.log",
     conda:
         ENVIRONMENT
-    params:
-        job=job("claims"),
     shell:
-        RUN
+        command("claims")

@@ -13,10 +13,8 @@ rule manifest:
     localrule: True
     conda:
         ENVIRONMENT
-    params:
-        job=job("manifest"),
     shell:
-        RUN
+        command("manifest")
 
 
 rule figures:
@@ -29,10 +27,8 @@ rule figures:
         "logs/figures/{study}.log",
     conda:
         ENVIRONMENT
-    params:
-        job=job("figures"),
     shell:
-        RUN
+        command("figures")
 
 
 rule report:
@@ -47,7 +43,5 @@ rule report:
     localrule: True
     conda:
         ENVIRONMENT
-    params:
-        job=job("report"),
     shell:
-        RUN
+        command("report")

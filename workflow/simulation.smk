@@ -12,10 +12,8 @@ rule cell:
         runtime=lambda wildcards, attempt: planned("cell", wildcards).places["minutes"] * attempt,
     conda:
         ENVIRONMENT
-    params:
-        job=job("cell"),
     shell:
-        RUN
+        command("cell")
 
 
 rule simulate:
@@ -29,10 +27,8 @@ rule simulate:
         "logs/simulate/{study}.log",
     conda:
         ENVIRONMENT
-    params:
-        job=job("simulate"),
     shell:
-        RUN
+        command("simulate")
 
 
 rule illustrate:
@@ -47,7 +43,5 @@ rule illustrate:
         "logs/illustrate/{study}.log",
     conda:
         ENVIRONMENT
-    params:
-        job=job("illustrate"),
     shell:
-        RUN
+        command("illustrate")

@@ -10,10 +10,8 @@ rule fetch:
     localrule: True
     conda:
         ENVIRONMENT
-    params:
-        job=job("fetch"),
     shell:
-        RUN
+        command("fetch")
 
 
 rule prepare:
@@ -27,10 +25,8 @@ rule prepare:
         "logs/prepare/{study}.log",
     conda:
         ENVIRONMENT
-    params:
-        job=job("prepare"),
     shell:
-        RUN
+        command("prepare")
 
 
 rule fit:
@@ -46,10 +42,8 @@ rule fit:
         "logs/fit/{study}.log",
     conda:
         ENVIRONMENT
-    params:
-        job=job("fit"),
     shell:
-        RUN
+        command("fit")
 
 
 rule cross_validate:
@@ -63,10 +57,8 @@ rule cross_validate:
         "logs/cross_validate/{study}.log",
     conda:
         ENVIRONMENT
-    params:
-        job=job("cross_validate"),
     shell:
-        RUN
+        command("cross_validate")
 
 
 rule drop_features:
@@ -80,10 +72,8 @@ rule drop_features:
         "logs/drop_features/{study}.log",
     conda:
         ENVIRONMENT
-    params:
-        job=job("drop_features"),
     shell:
-        RUN
+        command("drop_features")
 
 
 rule compare_learners:
@@ -97,10 +87,8 @@ rule compare_learners:
         "logs/compare_learners/{study}.log",
     conda:
         ENVIRONMENT
-    params:
-        job=job("compare_learners"),
     shell:
-        RUN
+        command("compare_learners")
 
 
 rule predict:
@@ -114,7 +102,5 @@ rule predict:
         "logs/predict/{study}.log",
     conda:
         ENVIRONMENT
-    params:
-        job=job("predict"),
     shell:
-        RUN
+        command("predict")

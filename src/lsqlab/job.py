@@ -80,9 +80,10 @@ class Job:
 
 
 def run(work: Callable[[Job], None]) -> None:
-    """Do the planned job that the command line names. Its files appear only if it succeeds."""
+    """Do the planned job whose log the command line names. Its files appear only if it succeeds."""
     _stop_if_disowned()
-    job = Job(**json.loads(records.plan_file().read_bytes())[sys.argv[1]])
+    name = Path(sys.argv[1]).relative_to(LOGS).as_posix().removesuffix(".log")
+    job = Job(**json.loads(records.plan_file().read_bytes())[name])
     if "modules" in job.places:  # for a learner in a file beside the config
         sys.path.append(job.places["modules"])
         sys.dont_write_bytecode = True

@@ -14,6 +14,7 @@ def test_a_dry_run_lists_the_jobs_of_a_change_and_touches_no_result(built):
     outcome = built.lsqlab("run", "config.yaml", "--no-report", "--", "--dry-run")
     assert set(re.findall(r"rule (\w+):", outcome.out)) == {"simulate", "manifest", "numbers"}
     assert differing(contents(built.results), before) == []
+    assert built.write(table_study(), simulation_study()).run().ran == set()
 
 
 def test_the_linter_finds_nothing(empty):

@@ -90,14 +90,15 @@ def forget_stale_bytecode(part: Path) -> None:
     """Python misses an edit that keeps a file's size and time to the second, and would run the old code."""
     for source in files_of(part):
         with suppress(OSError):
-            compiled = Path(cache_from_source(source))
+            compiled = Path(cache_from_source(str(source)))
             if source.suffix == ".py" and source.stat().st_ctime_ns >= compiled.stat().st_ctime_ns:
                 compiled.unlink()
 
 
 def code_of(names: Iterable[str], beside: Path | None = None) -> Code:
     """All that the named modules import, directly or not. A user's own modules are looked for `beside`."""
-    parts, libraries = {"lsqlab": digest_of(PACKAGE / "__init__.py")}, {}
+    parts = {"lsqlab": digest_of(PACKAGE / "__init__.py")}
+    libraries: dict[str, str] = {}
     waiting = set(names)
     while waiting:
         name = waiting.pop()

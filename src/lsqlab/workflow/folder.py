@@ -56,10 +56,9 @@ def take_charge(plan: Plan) -> None:
 
 
 def preview(plan: Plan) -> None:
-    """For a dry run, which takes no lock. It learns of new fingerprints from the rules' params."""
-    for name in plan.jobs:
-        if records.stamp(name).exists() and not _is_intact(records.read_record(name)):
-            records.stamp(name).unlink(missing_ok=True)
+    """For a dry run, which may look on while another run is at work. The next run puts stamps back."""
+    with suppress(InputError):
+        take_charge(plan)
 
 
 def begin(plan: Plan, outputs: Iterable[str]) -> None:
