@@ -16,7 +16,7 @@ class Answer:
     full_mse: float | None
     """The error that the rows of drop.csv are changes from."""
     needed: list[Row]
-    """Inputs without which the error is notably higher, the most needed first."""
+    """Inputs without which the error is clearly higher, the most needed first."""
     spare: list[Row]
     best: Row | None
     """The learner with the lowest error."""
@@ -32,10 +32,16 @@ def answer(study: StudyResults) -> Answer:
     drops = [row for row in having(study["drop"], "change") if error and row["term"] != "Intercept"]
     drops.sort(key=lambda row: -row["change"])
     full = drops[0]["mse"] - drops[0]["change"] if drops else None
+    # Dropping an input with a t statistic of 2 raises the error by about 2/n, so less is within chance.
+    fit = study["fit"][0]
+    notable = max(NOTABLE_CHANGE, 2 / (fit["groups"] or fit["rows_used"]))
     # In an exact fit all errors are rounding, so a change must also be notable beside the target's variance.
-    floor = max(NOTABLE_CHANGE * (full or 0), 1e-12 * error["baseline_mse"]) if error else 0
-    needed = [row for row in drops if row["change"] > floor]
+    rounding = 1e-12 * error["baseline_mse"] if error else 0
+    needed = [row for row in drops if row["change"] > max(notable * (full or 0), rounding)]
     best = min(having(study["learners"], "mse"), key=lambda row: row["mse"], default=None)
     spread = best.get("difference_se") if best else None
-    clearly = bool(best and error and spread and -best["difference"] > max(STANDARD_ERRORS * spread, floor))
+    lead = -best["difference"] if best else 0
+    clearly = bool(
+        best and spread and lead > max(STANDARD_ERRORS * spread, NOTABLE_CHANGE * best["mse"], rounding)
+    )
     return Answer(error, full, needed, drops[len(needed) :], best, clearly)
