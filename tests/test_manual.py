@@ -34,7 +34,13 @@ MODELS = {
 
 def key_row(key, field):
     unset = field.default_factory or field.default in (None, [], {})
-    default = "required" if field.is_required() else "" if unset else f"`{json.dumps(field.default).strip(chr(34))}`"
+    default = (
+        "required"
+        if field.is_required()
+        else ""
+        if unset
+        else f"`{json.dumps(field.default).strip(chr(34))}`"
+    )
     return f"| `{key}` | {default} | {field.description} |"
 
 
@@ -59,12 +65,16 @@ def write_houses(folder):
     rng, n = np.random.default_rng(0), 90
     houses = pd.DataFrame({"area": rng.uniform(40, 200, n), "age": rng.integers(1, 90, n)})
     houses = houses.assign(town=rng.choice(["Ash", "Elm"], n), street=[f"road {k // 5}" for k in range(n)])
-    houses = houses.assign(sold=pd.date_range("2024-01-01", periods=n), price=3 * houses.area + rng.normal(99, 20, n))
+    houses = houses.assign(
+        sold=pd.date_range("2024-01-01", periods=n), price=3 * houses.area + rng.normal(99, 20, n)
+    )
     houses.to_csv(folder / "houses.csv", index=False)
     houses.head().drop(columns="price").to_csv(folder / "new.csv", index=False)
 
 
-@pytest.mark.parametrize("table", [*(key_table(*entry) for entry in MODELS.values()), method_table()], ids=[*MODELS, "methods"])
+@pytest.mark.parametrize(
+    "table", [*(key_table(*entry) for entry in MODELS.values()), method_table()], ids=[*MODELS, "methods"]
+)
 def test_the_reference_has_each_key_with_its_default_and_meaning(table):
     assert "None |" not in table
     assert f"\n{table}\n\n" in (ROOT / "docs" / "reference.md").read_text(encoding="utf-8"), table
@@ -77,7 +87,9 @@ def test_each_result_file_and_column_is_described(default_results):
     own = {*World.model_fields, *listed, *pd.read_csv(ROOT / "data" / "prostate.csv")}
     for path in default_results.rglob("*.csv"):
         assert f"`{path.name}`" in described
-        assert [name for name in pd.read_csv(path, nrows=0) if f"`{name}`" not in described and name not in own] == []
+        assert [
+            name for name in pd.read_csv(path, nrows=0) if f"`{name}`" not in described and name not in own
+        ] == []
 
 
 @pytest.mark.parametrize("page", [*PAGES, ROOT / "results" / "README.md"], ids=lambda page: page.name)
@@ -87,7 +99,9 @@ def test_links_lead_somewhere(page):
         assert target.exists(), file
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.M)
-            assert anchor in [re.sub(r"[^\w-]", "", heading.lower().replace(" ", "-")) for heading in headings]
+            assert anchor in [
+                re.sub(r"[^\w-]", "", heading.lower().replace(" ", "-")) for heading in headings
+            ]
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda page: page.name)
