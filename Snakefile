@@ -23,3 +23,7 @@ rule numbers:
 
 onstart:
     begin()
+
+
+onsuccess:
+    end()

@@ -7,6 +7,7 @@ replaces params, which Snakemake compares only by importing pandas, and only whi
 
 import os
 import sys
+import threading
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -91,3 +92,10 @@ def everything(but=()):
 def begin():
     with plain_errors():
         folder.begin(plan, [file for file in everything() if file.startswith("results")])
+
+
+def end():
+    """The scheduler leaves a timer behind, which would delay the exit by a second."""
+    for thread in threading.enumerate():
+        if isinstance(thread, threading.Timer):
+            thread.cancel()

@@ -25,6 +25,7 @@ rule figures:
         done("figures/{study}"),
     log:
         "logs/figures/{study}.log",
+    priority: -1  # Nothing but the page waits for these, so they keep every core busy to the end.
     conda:
         ENVIRONMENT
     shell:

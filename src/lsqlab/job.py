@@ -1,5 +1,6 @@
 """A running job: its settings, a private folder to write in, and the move of its files into place."""
 
+import gc
 import json
 import os
 import shutil
@@ -109,6 +110,7 @@ def run(work: Callable[[Job], None]) -> None:
             shutil.rmtree(job.folder, ignore_errors=True)
             os._exit(1)  # A download's thread may still be waiting.
     shutil.rmtree(job.folder, ignore_errors=True)
+    gc.freeze()  # Collecting at the exit would take a tenth of a small job's time.
 
 
 def _stop_if_disowned() -> None:

@@ -2,7 +2,6 @@
 
 import os
 import sys
-import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -77,9 +76,6 @@ def build(config: Path, out: Path, options: Options, quiet: bool = False) -> int
         os.dup2(terminal, 2)
         relay.join(timeout=2)  # a job that is still alive holds the pipe open
         os.chdir(start)
-        for thread in threading.enumerate():
-            if isinstance(thread, threading.Timer):  # the scheduler's, which would delay the exit by a second
-                thread.cancel()
     if isinstance(status, str):
         raise InputError(status.replace(PREFIX, "").removeprefix("error: "))
     if status and relay.interrupted:
