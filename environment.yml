@@ -8,6 +8,7 @@ dependencies:
   - charset-normalizer=3.5
   - formulaic=1.2
   - jinja2=3.1
+  - markupsafe=3.0
   - matplotlib-base=3.11
   - numpy=2.5
   - pandas=3.0
@@ -24,6 +25,7 @@ dependencies:
   - hatchling=1.32
   - hypothesis=6.170
   - mypy=1.20
+  - psutil=7.2
   - pytest=9.1
   - pytest-xdist=3.8
   - ruff=0.16

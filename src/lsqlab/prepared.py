@@ -81,4 +81,5 @@ class Prepared:
 
         described = json.loads((folder / DESCRIPTION).read_bytes())
         described["flags"] = dict(zip(described["flags"], mapped("flags"), strict=True))
-        return cls(**described, **{name: mapped(name) for name in ARRAYS if name not in described})
+        described |= {name: mapped(name) for name in ARRAYS if name not in described}
+        return cls(**described)

@@ -173,4 +173,4 @@ def test_every_library_that_a_job_imports_is_a_dependency():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     declared = {Requirement(line).name.replace("-", "_") for line in project["dependencies"]}
     imported = code_of(imports_of(ROOT / "scripts")).libraries
-    assert {DISTRIBUTIONS.get(name, name) for name in imported} - declared <= {"markupsafe"}  # part of Jinja
+    assert {DISTRIBUTIONS.get(name, name) for name in imported} - declared == set()

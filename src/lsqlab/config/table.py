@@ -9,9 +9,9 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 from lsqlab.config.formula import parse
 from lsqlab.config.study import MAX_LEARNERS, Study
 from lsqlab.learners.spec import LearnerSpec
+from lsqlab.linear.folds import DEFAULT_FOLDS
 from lsqlab.settings import Settings
 
-DEFAULT_FOLDS = 10
 MAX_REPEATS = 10_000
 
 

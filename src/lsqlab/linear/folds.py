@@ -10,6 +10,7 @@ from lsqlab.errors import InputError
 
 Indices = NDArray[np.intp]
 
+DEFAULT_FOLDS = 10
 MAX_LABELS = 200_000_000  # repeats × rows
 
 

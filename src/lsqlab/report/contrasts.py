@@ -11,7 +11,7 @@ STANDARD_ERRORS = 3
 
 @dataclass(frozen=True)
 class Standing:
-    """The learner with the lowest MISE, and the others by whether they are behind beyond Monte Carlo error."""
+    """The learner with the lowest MISE, and the others by whether they trail beyond Monte Carlo error."""
 
     best: Row
     level: list[Row]

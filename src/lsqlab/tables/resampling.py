@@ -5,10 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from lsqlab.errors import InputError
-from lsqlab.linear.folds import Folds, forward, grouped, shuffled
+from lsqlab.linear.folds import DEFAULT_FOLDS, Folds, forward, grouped, shuffled
 from lsqlab.prepared import Prepared
 
-FOLDS = 10
 MOST_REPEATS = 5
 WORK = 2_000_000  # rows × columns² × repeats, which sets the repeats of larger tables
 
@@ -22,7 +21,7 @@ class Resampling:
 
     def kfold(self, data: Prepared) -> Folds:
         n, p = data.X.shape
-        k = self.folds or min(FOLDS, n)
+        k = self.folds or min(DEFAULT_FOLDS, n)
         if k > n:
             raise InputError(f"folds is {k}, but only {n} rows are used. Choose from 2 to {n}.")
         if data.times is not None:

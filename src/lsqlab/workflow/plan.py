@@ -249,7 +249,7 @@ def _minutes(study: SimulationStudy, cell: dict[str, Any]) -> int:
     world = study.world_of(cell)
     per_row = 0
     for learner in study.learners:
-        terms = world.inputs * max(learner.degree if isinstance(learner.degree, list) else [learner.degree])
-        by_point = learner.method in ("knn", "local_linear") or learner.method not in METHODS
+        terms = world.inputs * learner.top_degree
+        by_point = learner.method not in METHODS or not learner.implementation.linear
         per_row += len(learner.variants()) * terms * (study.test_size if by_point else terms)
     return 10 + study.trials * world.train_size * per_row * (study.cross_validation or 1) // 10**9
