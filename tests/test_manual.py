@@ -114,7 +114,7 @@ def test_the_examples_run(page, command, tmp_path):
         elif language == "python":
             subprocess.run([sys.executable, "-W", "error", "-c", code], cwd=tmp_path, check=True)
         elif language == "sh":
-            for line in re.findall(r"^(?:\./run )?lsqlab (.*)", code, re.M):
+            for line in re.findall(r"^(?:\./run )?lsqlab (.*)", code.replace("\\\n", ""), re.M):
                 words = [word for word in shlex.split(line, comments=True) if word != "--slurm"]
                 last = command(tmp_path, *words).stdout.splitlines()[-1]
                 assert last.startswith("Verified") if words[0] == "verify" else (tmp_path / last).exists()

@@ -67,7 +67,10 @@ def _choose(
     score = header.matches, header.above_numbers
     rivals = [repr(other.name) for other, its in found if (its.matches, its.above_numbers) == score]
     if header.matches and len(rivals) > 1:
-        raise InputError(f"the sheets {listed(rivals)} could each be the table. Set `sheet` to one of them.")
+        raise InputError(
+            f"the sheets {listed(rivals)} could each be the table. Set `sheet` to one of them, "
+            "or, for rows to predict, save their sheet as a file of its own."
+        )
     return sheet, header
 
 
