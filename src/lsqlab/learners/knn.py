@@ -48,7 +48,7 @@ def _kernel(rows: Rows, k: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
     terms[:, -1][~real] = 1e30
     # Single precision sorts several times as fast, but has too few bits for many or crowded rows.
     crowded, long = size > 150**q, size > 512
-    sorts = most + 1 >= (25 * size / (400 + size) if crowded or long else size / 120)
+    sorts = most >= (40 if crowded or long else min(size / 25, 20))
     nearest = _by_sorting if sorts else _by_minima
     terms = terms.astype(np.float64 if crowded or (sorts and long) else np.float32)
     eps = float(np.finfo(terms.dtype).eps)
