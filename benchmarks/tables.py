@@ -1,7 +1,6 @@
 """Cross-validation, dropping features and inference, beside statsmodels, scikit-learn and cvmatrix."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -58,8 +57,8 @@ def statsmodels_coefficients(X: np.ndarray, y: np.ndarray) -> np.ndarray:
     return np.column_stack([fit.params, fit.bse, fit.tvalues, fit.pvalues, fit.conf_int(), fit.HC3_se])
 
 
-def statsmodels_predictions(X: np.ndarray, y: np.ndarray, new: np.ndarray) -> pd.DataFrame:
-    return sm.OLS(y, sm.add_constant(X)).fit().get_prediction(sm.add_constant(new)).summary_frame()
+def statsmodels_predictions(X: np.ndarray, y: np.ndarray, new: np.ndarray) -> np.ndarray:
+    return sm.OLS(y, sm.add_constant(X)).fit().get_prediction(sm.add_constant(new)).conf_int(obs=True)[:, 1]
 
 
 def drop_each(loo: Callable[..., float], X: Any, y: np.ndarray) -> list[float]:
@@ -96,13 +95,7 @@ def ten_fold(name: str, X: Any, y: np.ndarray, repeats: int = 1, target: float =
 
 def dropping(name: str, X: Any, y: np.ndarray) -> Case:
     peers = {peer: partial(drop_each, loo, X, y) for peer, loo in loo_peers(X).items()}
-    return Case(f"Without each feature, {name}", lambda: lsqlab.fit(X, y).drop_one()["mse"], peers, 5)
-
-
-def dropping_without_pandas(name: str, X: np.ndarray, y: np.ndarray) -> Case:
-    """Like the peers, and like the workflow, this makes no DataFrame."""
-    case = dropping(f"{name}, as plain rows", X, y)
-    return replace(case, ours=lambda: [row["mse"] for row in lsqlab.fit(X, y).drop_table()])
+    return Case(f"Without each feature, {name}", lambda: lsqlab.fit(X, y).drop_one(), peers, 5, column="mse")
 
 
 def inference(name: str, X: np.ndarray, y: np.ndarray) -> Iterator[Case]:
@@ -110,15 +103,17 @@ def inference(name: str, X: np.ndarray, y: np.ndarray) -> Iterator[Case]:
     new = X[: len(X) // 10]
     yield Case(
         f"Coefficients and their errors, {name}",
-        lambda: lsqlab.fit(X, y).coefficients["robust_std_error"],
+        lambda: lsqlab.fit(X, y).coefficients,
         {"statsmodels": lambda: statsmodels_coefficients(X, y)[:, -1]},
         2,
+        column="robust_std_error",
     )
     yield Case(
         f"Predicting a tenth as many rows, {name}",
-        lambda: lsqlab.fit(X, y).predict(new)["pred_high"],
-        {"statsmodels": lambda: statsmodels_predictions(X, y, new)["obs_ci_upper"]},
+        lambda: lsqlab.fit(X, y).predict(new),
+        {"statsmodels": lambda: statsmodels_predictions(X, y, new)},
         2,
+        column="pred_high",
     )
     yield Case(f"Nested interval, {name}", lambda: lsqlab.fit(X, y).nested().mse)
 
@@ -141,7 +136,7 @@ def table(n: int, p: int, kind: str = "") -> tuple[str, Any, np.ndarray]:
 def cases() -> Iterator[Case]:
     small = table(97, 8)
     yield from (leave_one_out(*small), ten_fold(*small, repeats=100, target=10), dropping(*small))
-    yield from (dropping_without_pandas(*small), ten_fold(*small), *inference(*small))
+    yield from (ten_fold(*small), *inference(*small))
     for shape in (100_000, 50), (1_000_000, 20):
         large = table(*shape)
         yield from (leave_one_out(*large), ten_fold(*large), dropping(*large), *inference(*large))

@@ -17,7 +17,8 @@ class Case:
     """`target` is the least acceptable ratio of the fastest peer's time to ours.
 
     Each call includes the fit and returns its answer, a number or an array. The answers must agree to
-    `tolerance`, relative to the largest; None is for a peer that does like work for another answer.
+    `tolerance`, relative to the largest; None is for a peer that does like work for another answer. If our
+    call returns a DataFrame, `column` holds the answer.
     """
 
     name: str
@@ -27,6 +28,7 @@ class Case:
     tolerance: float | None = 1e-8
     max_seconds: float | None = None
     max_megabytes: float | None = None
+    column: str | None = None
 
 
 @dataclass(frozen=True)
@@ -75,7 +77,8 @@ def measure(case: Case) -> Timing:
     if case.tolerance is not None:
         for name, theirs in answers.items():
             slack = case.tolerance * np.max(np.abs(theirs))
-            np.testing.assert_allclose(ours, theirs, rtol=0, atol=slack, err_msg=f"{case.name}: {name}")
+            answer = ours[case.column] if case.column else ours
+            np.testing.assert_allclose(answer, theirs, rtol=0, atol=slack, err_msg=f"{case.name}: {name}")
     megabytes = ours.megabytes if isinstance(ours, Finished) else _peak_megabytes(case.ours)
     return Timing(case, best.pop(""), megabytes, best)
 
