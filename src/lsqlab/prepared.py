@@ -9,7 +9,6 @@ import numpy as np
 
 ARRAYS = ("X", "y", "rows", "lines", "row_names", "groups", "times", "holdout", "new_X")
 DESCRIPTION = "prepared.json"
-FILES = (DESCRIPTION, "flags.npy", *(f"{name}.npy" for name in ARRAYS))
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +59,7 @@ class Prepared:
         return None if self.row_names is None else bytes(self.row_names[index]).decode(errors="ignore")
 
     def save(self, folder: Path) -> None:
-        """Write each of FILES into `folder`. An absent array is saved as an empty one."""
+        """Write the arrays and their description into `folder`. An absent array is saved as an empty one."""
         folder.mkdir(parents=True, exist_ok=True)
         described = {each.name: getattr(self, each.name) for each in fields(self)}
         for name in ARRAYS:

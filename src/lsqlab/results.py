@@ -29,11 +29,6 @@ NAMES = {
 }
 
 
-def rows_of(columns: Mapping[str, Any]) -> list[Row]:
-    """Columns of equal length as rows."""
-    return [dict(zip(columns, values, strict=True)) for values in zip(*columns.values(), strict=True)]
-
-
 def write_table(path: Path, rows: Sequence[Mapping[str, Any]]) -> None:
     columns = list({column: None for row in rows for column in row})
     with path.open("w", encoding="utf-8", newline="") as file:

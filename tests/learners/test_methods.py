@@ -206,13 +206,13 @@ def test_small_stochastic_steps_approach_least_squares():
 
 
 @pytest.mark.parametrize(("rows", "inputs"), [(40, 1), (256, 2), (700, 4)])
-def test_nearest_neighbours_match_scikit_learn(rows, inputs):
+@pytest.mark.parametrize("many", [False, True], ids=["a few", "up to all"])
+def test_nearest_neighbours_match_scikit_learn(rows, inputs, many):
     X, y, _ = draw(rows, inputs)
     tests = np.r_[draw(3000, inputs, seed=1)[0], 1000 * X[:20]]
-    models = [
-        make_pipeline(StandardScaler(), KNeighborsRegressor(k, algorithm="kd_tree")) for k in (1, 7, rows)
-    ]
-    ours = fitted(X, y, method="knn", k=[1, 7, rows]).predict(tests)[0]
+    sizes = [1, 7, rows] if many else [1, 7]
+    models = [make_pipeline(StandardScaler(), KNeighborsRegressor(k, algorithm="kd_tree")) for k in sizes]
+    ours = fitted(X, y, method="knn", k=sizes).predict(tests)[0]
     np.testing.assert_allclose(ours, [model.fit(X, y).predict(tests) for model in models], atol=1e-11)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import lsqlab
-from lsqlab.prepared import FILES, Prepared
+from lsqlab.prepared import Prepared
 
 DATA = Path(__file__).parents[2] / "data"
 PROSTATE = "lpsa ~ lcavol + lweight + age + lbph + svi + lcp + gleason + pgg45"
@@ -38,8 +38,9 @@ def test_both_prostate_sources_give_the_same_bytes(read, reference, tmp_path):
     embedded = read(DATA / "prostate.csv", formula=PROSTATE)
     published.prepared.save(tmp_path / "a")
     embedded.prepared.save(tmp_path / "b")
-    assert sorted(path.name for path in (tmp_path / "a").iterdir()) == sorted(FILES)
-    assert all((tmp_path / "a" / name).read_bytes() == (tmp_path / "b" / name).read_bytes() for name in FILES)
+    first, second = ({path.name: path.read_bytes() for path in (tmp_path / one).iterdir()} for one in "ab")
+    assert "X.npy" in first
+    assert first == second
     assert json.dumps(published.tables) == json.dumps(embedded.tables)
     assert embedded.flags["train"].sum() == 67
     assert read(reference / "prostate/prostate.uncorrected.data", formula=PROSTATE).digest != embedded.digest

@@ -17,7 +17,7 @@ from lsqlab.report.numbers import setting
 
 # After Okabe and Ito, and Tol: a colour-blind reader can tell these apart, and the markers help further.
 PALETTE = ("#7f7f7f", "#e69f00", "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#56b4e9", "#332288", "#882255")
-GREY, AMBER, BLUE, RED, GREEN = PALETTE[:5]
+GREY, AMBER, BLUE, RED = PALETTE[:4]
 INK, PALE = "#1c2430", "#c9cfd6"
 MARKERS = "so^DvPX<>"
 WIDTH = 7.4  # inches
