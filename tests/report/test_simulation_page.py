@@ -109,6 +109,19 @@ def test_heavy_tails_failed_fits_and_divergence_are_said(tmp_path):
     assert "Steps diverged for descent (training size 5) in 200 of 200 trials" in text
 
 
+@pytest.mark.parametrize("noise", [[0.1, 2], [2, 0.1]])
+def test_the_widest_scatter_is_sought_in_every_cell(tmp_path, noise):
+    keys = {"world": {"inputs": 1, "noise_sd": 0.1}, "plot": {"x": "input"}, "grid": {"noise_sd": noise}}
+    text = told(tmp_path, learners=[LINEAR, CUBIC], **keys)
+    assert "The fits of cubic (noise sd 2) scatter most" in text
+
+
+def test_a_path_tells_of_the_settings_at_which_it_turns_erratic(tmp_path):
+    world = {"inputs": 1, "components": 1, "train_size": 30}
+    text = told(tmp_path, world=world, learners=[LINEAR | {"degree": [1, 2, 8, 9]}])
+    assert re.search(r"erratic where degree is (2, )?8 and 9\. At 9 the MISE is", text)
+
+
 def test_a_teachers_text_stays_text(command, visit, tmp_path):
     title, name = "{{< env HOME >}} <b>1</b> {#x}", "$a$ {{< env HOME >}}"
     studies = [

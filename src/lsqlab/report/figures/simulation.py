@@ -96,7 +96,8 @@ def _kept(found: Findings, looks: Looks) -> Figure:
             axes.vlines(
                 at, 0, column(own, "kept"), color=style["color"], linestyle=style["linestyle"], linewidth=1
             )
-            axes.plot(at, column(own, "kept"), style["marker"], color=style["color"], label=label(name))
+            axes.plot(at, column(own, "kept"), style["marker"], color=style["color"])
+            axes.plot([], [], linewidth=1, label=label(name), **style)
         used = {row["input"] for row in where(rows, in_target=True)}
         axes.set_xticks(
             range(len(inputs)),

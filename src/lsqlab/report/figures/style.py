@@ -42,6 +42,7 @@ def use_style() -> None:
             "lines.markersize": 4.5,
             "legend.frameon": False,
             "legend.fontsize": 9.5,
+            "legend.handlelength": 2.8,  # long enough to show the dashes beside a marker
             "svg.fonttype": "none",
             "svg.hashsalt": "lsqlab",
         }
