@@ -8,7 +8,7 @@ from lsqlab.tables.model import describe
 def main(job: Job) -> None:
     tables = describe(Prepared.load(job.prepared))
     job.write(tables)
-    for note in [row["note"] for row in tables["coefficients"] if row["note"]][:5]:
+    for note in list(dict.fromkeys(row["note"] for row in tables["coefficients"] if row["note"]))[:5]:
         job.say(f"{note}.")
 
 

@@ -64,7 +64,19 @@ def test_a_row_cut_short_is_left_out_and_named(read):
 
 
 @pytest.mark.parametrize(
-    "name", ["", "id", "ID", "PassengerId", "house_id", "Unnamed: 0", "No.", "row number"]
+    "name",
+    [
+        "",
+        "id",
+        "ID",
+        "PassengerId",
+        "house_id",
+        "Unnamed: 0",
+        "No.",
+        "row number",
+        "Student No",
+        "Participant",
+    ],
 )
 def test_a_column_that_counts_up_under_a_name_like_id_is_left_out(read, name):
     table = read(f"{name},x,y\n11,1,2\n12,2,1\n14,3,5\n")
@@ -72,7 +84,7 @@ def test_a_column_that_counts_up_under_a_name_like_id_is_left_out(read, name):
     assert read(f"{name},x,y\n1,1,2\n2,2,1\n3,3,5\n").row_names is None
 
 
-@pytest.mark.parametrize("name", ["year", "X", "acid", "paid", "number of rooms", "price index"])
+@pytest.mark.parametrize("name", ["year", "X", "acid", "paid", "number of rooms", "price index", "students"])
 def test_a_named_column_that_counts_up_stays(read, name):
     assert read(f"{name},y\n1,2\n2,1\n3,5\n").names == [name]
 

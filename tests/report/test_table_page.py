@@ -107,9 +107,28 @@ def test_ordered_rows_get_no_figure_that_looks_ahead(assess):
     assert seen.page.locator("#prediction-error td:first-child").all_inner_texts() == ["Forward in time"]
 
 
-def test_with_more_terms_than_rows_the_penalised_learners_answer(assess):
+def test_a_holdout_is_among_the_answers_with_the_rows_that_it_took(assess):
+    table = houses().assign(day=range(80))
+    seen = assess(table, "--formula", "price ~ area", "--time", "day", "--holdout", "25%")
+    misses = table.price[60:] - smf.ols("price ~ area", table[:60]).fit().predict(table[60:])
+    typical = f"{(misses**2).mean() ** 0.5:.1f}"
+    assert f"On the holdout alone (20 rows, the latest), it misses by {typical}" in seen.answers
+    assert f"20 holdout rows {typical}" in seen.terminal
+
+
+def test_a_group_that_is_also_an_input_is_named_as_the_cause(assess):
+    table = houses().assign(street=np.arange(80) // 8)
+    seen = assess(table, "--formula", "price ~ area + C(street)", "--group", "street")
+    assert "when street is itself an input" in seen.answers
+    assert "too few" not in seen.answers + seen.terminal
+
+
+def test_with_more_terms_than_rows_the_penalised_learners_answer(assess, tmp_path):
     table = pd.DataFrame(np.random.default_rng(2).normal(size=(30, 60))).add_prefix("gene")
-    seen = assess(table.assign(y=5 * table.gene7 + table.gene8 / 10), "--target", "y")
+    (table[:3] + 1).to_csv(tmp_path / "new.csv", index=False)
+    seen = assess(table.assign(y=5 * table.gene7 + table.gene8 / 10), "--target", "y", "--predict", "new.csv")
+    assert "0 of 3 new rows predicted" in seen.terminal
+    assert seen.table("predictions").reason.str.contains("more terms than rows").all()
     assert "Least squares cannot say" in seen.answers
     assert "does best" in seen.answers
     errors = seen.table("learners").set_index("learner").mse
@@ -120,7 +139,7 @@ def test_a_label_that_occurs_once_is_named_and_not_counted(assess):
     seen = assess(pd.DataFrame({"g": list("aabbc"), "y": [1, 3, 5, 7, 20]}), "--formula", "y ~ g")
     assert "misses y by 2.00" in seen.answers
     assert "This covers 4 of the 5 rows. Row 5 cannot be predicted" in seen.answers
-    assert "cannot predict: 5" in seen.terminal
+    assert "cannot predict row 5" in seen.terminal
 
 
 def test_an_exact_fit_with_a_redundant_column_still_gets_its_page(assess):

@@ -12,6 +12,7 @@ import yaml
 from lsqlab.config.load import Config
 from lsqlab.config.table import TableStudy
 from lsqlab.errors import InputError
+from lsqlab.job import say
 
 FLAGS = [
     key for key in TableStudy.model_fields if key not in {"name", "kind", "story", "sources", "learners"}
@@ -24,7 +25,7 @@ HEADER = """\
 
 def add_study_flags(parser: argparse.ArgumentParser) -> None:
     """A flag for each key of a table study, with the key's own description."""
-    model = parser.add_mutually_exclusive_group(required=True)
+    model = parser.add_mutually_exclusive_group()  # If it were required, a misspelt flag would go unnamed.
     for key in FLAGS:
         field = TableStudy.model_fields[key]
         many: dict[str, Any] = {"nargs": "+", "action": "extend"} if field.default == [] else {}
@@ -34,6 +35,8 @@ def add_study_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def write_config(flags: dict[str, Any]) -> Path:
+    if flags["target"] is None and flags["formula"] is None:
+        raise InputError("say what to predict, with --target COLUMN or --formula 'y ~ a + b'.")
     file = flags["file"]
     name = flags["name"] or re.sub(r"[^\w-]+", "-", file.stem)[:60].strip("-") or "table"
     folder = flags["out"] or Path(f"{name}-lsqlab")
@@ -46,11 +49,14 @@ def write_config(flags: dict[str, Any]) -> Path:
     body = yaml.safe_dump({"seed": flags["seed"], "studies": [study]}, sort_keys=False, allow_unicode=True)
 
     path = folder / "config.yaml"
-    if path.exists() and not _is_as_written(path.read_text(encoding="utf-8", errors="replace")):
+    earlier = path.read_text(encoding="utf-8", errors="replace") if path.exists() else _signed(body)
+    if not _is_as_written(earlier):
         raise InputError(
             f"{path} has been edited, so it is not overwritten. Run it as it is with `lsqlab run {path}`, "
             "or choose another folder with --out."
         )
+    if earlier != _signed(body):
+        say(f"Replacing the analysis in {folder}. To keep several, give each its own --out.")
     folder.mkdir(parents=True, exist_ok=True)
     draft = folder / f".config.yaml.{os.getpid()}"
     try:

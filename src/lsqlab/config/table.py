@@ -70,8 +70,9 @@ class TableStudy(Study):
     time: Name | None = Field(None, description="A column of dates or numbers. Folds run forward in it.")
     holdout: float | str | None = Field(
         None,
-        description="A fraction of the rows to hold out, or a column that marks them as test, true, yes or "
-        "1. In a column with the word `train` in its name, true, yes and 1 mark the training rows.",
+        description="A share of the rows to hold out, such as 0.2 or 20%, or a column that marks them as "
+        "test, true, yes or 1. In a column with the word `train` in its name, true, yes and 1 mark the "
+        "training rows.",
     )
     predict: str | None = Field(None, description="A file of new rows to predict, relative to the config.")
     sheet: Name | None = Field(None, description="The name of a workbook's sheet, or its number from 1.")
@@ -107,6 +108,10 @@ class TableStudy(Study):
     def _is_a_fraction_or_a_column(cls, given: Any) -> Any:
         if isinstance(given, str) and re.fullmatch(r"0?\.\d+", given):
             given = float(given)
+        elif isinstance(given, str) and re.fullmatch(r"[0-9]{1,2}(\.[0-9]+)? ?%?", given):
+            if not given.endswith("%"):
+                raise ValueError(f"{given} could be rows or per cent. Give a fraction, such as 0.2 or 20%.")
+            given = float(given[:-1]) / 100
         if not (given is None or isinstance(given, str) or (isinstance(given, float) and 0 < given < 1)):
             raise ValueError(f"{given!r} is neither a fraction between 0 and 1 nor the name of a column.")
         return given

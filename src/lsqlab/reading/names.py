@@ -11,6 +11,8 @@ IDENTIFIER = re.compile(
     r"index|idx|key|no\.?|nr\.?|#|obs\.?|observation|case|record|row(\W|_)?(names?)?|uuid|\.\.\.1"
     r"|unnamed: 0|__index_level_0__|(.*[\W_])?(id|identifier)|id[\W_].*|(row|user|customer|patient|order)id"
     r"|(row|case|record|serial|obs|order|invoice|sr|sl|s)(\W|_)*(no\.?|nr\.?|num|number|index)"
+    r"|(participant|subject|patient|respondent|student|pupil|employee|customer|account|member)"
+    r"([\W_]*(no\.?|nr\.?|num|number|#))?"
 )
 
 
@@ -48,6 +50,10 @@ def finder(names: Sequence[str]) -> Callable[[str], str]:
             return tidy(typed)
         if len(found) > 1:
             raise InputError(f"{typed!r} could be {listed(map(repr, found), 'or')}. Type it exactly.")
+        if not found and "," in typed and all(fold(part) in by_fold for part in typed.split(",")):
+            raise InputError(
+                f"there is no column {typed!r}. Separate names by spaces, or in a config write [a, b]."
+            )
         if not found:
             raise InputError(f"there is no column {typed!r}. {nearest(typed, [n[:60] for n in names])}")
         return found[0]

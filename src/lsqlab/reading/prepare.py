@@ -92,7 +92,7 @@ def prepare(
         except InputError as error:
             raise InputError(f"in the file of new rows, {error}") from None
         prepared = replace(prepared, new_X=new_X, new_reasons=reasons, new_names=names)
-        notes.append(f"Can predict {reasons.count(None):,} of {counted(len(reasons), 'new row')}.")
+        notes.append(f"Read {counted(len(reasons), 'new row')}.")
     return prepared, tables, notes
 
 

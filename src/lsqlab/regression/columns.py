@@ -17,6 +17,7 @@ Columns = dict[str, Any]
 Table = list[dict[str, str | int | float | bool | None]]
 
 MOST_NAMES_IN_A_NOTE = 20
+TOO_WIDE = "there are more terms than rows"
 
 
 def as_table(columns: Columns) -> Table:
@@ -84,7 +85,11 @@ def predictions(basis: Basis, terms: list[str], X: Matrix, sigma: float, level: 
             broken = basis.redundancy.broken(A, leverage)
             for row in np.flatnonzero(broken.any(axis=1)):
                 relation = _relation(basis, terms, broken[row].argmax())
-                reasons[place.start + row] = f"{relation} in the fitted rows, but not in this one"
+                reasons[place.start + row] = (
+                    f"{TOO_WIDE}, so least squares does not determine this prediction"
+                    if _too_wide(basis)
+                    else f"{relation} in the fitted rows, but not in this one"
+                )
         for row in np.flatnonzero(~(np.isfinite(leverage + centres[place]))):
             column = np.abs(A[row, design.intercept : -1]).argmax()
             fault = "missing" if np.isnan(given[row, column]) else "infinite or too large"
@@ -111,8 +116,17 @@ def _t_quantile(basis: Basis, level: float) -> float:
 def _notes(basis: Basis, terms: list[str]) -> list[str | None]:
     notes: list[str | None] = [None] * len(terms)
     for relation, column in enumerate([] if basis.redundancy is None else basis.redundancy.columns):
-        notes[column] = f"{_relation(basis, terms, relation)}, so it has no estimate"
+        notes[column] = (
+            f"{TOO_WIDE}, so some have no estimate"
+            if _too_wide(basis)
+            else f"{_relation(basis, terms, relation)}, so it has no estimate"
+        )
     return notes
+
+
+def _too_wide(basis: Basis) -> bool:
+    """Whether there are so few rows that any further column would be redundant."""
+    return basis.rank == len(basis.design.y)
 
 
 def _relation(basis: Basis, terms: list[str], relation: Any) -> str:

@@ -7,12 +7,16 @@ from lsqlab.results import Row
 
 NOTABLE_CHANGE = 0.01  # of the mean squared error
 STANDARD_ERRORS = 2
+MAX_KURTOSIS = 5
 
 
 @dataclass(frozen=True)
 class Answer:
     error: Row | None
     """The best-founded row of cv.csv; None where least squares predicts too few rows to be judged."""
+    tied_to_groups: bool
+    """Whether it has rows enough, and fails because a held-out group takes some of its terms along."""
+    holdout: Row | None
     full_mse: float | None
     """The error that the rows of drop.csv are changes from."""
     needed: list[Row]
@@ -22,6 +26,8 @@ class Answer:
     """The learner with the lowest error."""
     clearly_better: bool
     """Whether it beats least squares by more than the rows' own scatter explains."""
+    long_tails: bool
+    """Whether the residuals are of the kind for which the interval covers too seldom."""
 
 
 def answer(study: StudyResults) -> Answer:
@@ -44,4 +50,7 @@ def answer(study: StudyResults) -> Answer:
     clearly = bool(
         best and spread and lead > max(STANDARD_ERRORS * spread, NOTABLE_CHANGE * best["mse"], rounding)
     )
-    return Answer(error, full, needed, drops[len(needed) :], best, clearly)
+    tied = bool(not error and fit["groups"] and 2 * len(study["coefficients"]) <= fit["rows_used"])
+    holdout = one(having(study["cv"], "mse"), method="holdout") if error else None
+    long_tails = (fit["kurtosis"] or 0) > MAX_KURTOSIS
+    return Answer(error, tied, holdout, full, needed, drops[len(needed) :], best, clearly, long_tails)

@@ -5,7 +5,7 @@ from typing import Any
 
 from lsqlab.report.answer import answer
 from lsqlab.report.numbers import number
-from lsqlab.report.study import StudyResults
+from lsqlab.report.study import StudyResults, having
 
 
 def summarise(studies: list[dict[str, Any]], results: Path) -> list[str]:
@@ -26,18 +26,26 @@ def _table(study: StudyResults) -> list[str]:
                 f" (95% interval {number(error['conf_low'] ** 0.5)} to {number(error['conf_high'] ** 0.5)})"
             )
         lines.append(f"{line}, against {number(error['baseline_mse'] ** 0.5)} for predicting the mean.")
+        if error["conf_low"] is not None and found.long_tails:
+            lines.append("the errors have long tails, so that interval is less sure than it says.")
+    elif found.tied_to_groups:
+        lines.append("least squares cannot predict a new group. Leave out the inputs that name the groups.")
     else:
         lines.append("least squares has too few rows for its terms.")
-    if lost := [str(row["row"]) for row in study["unpredictable"]] if error else []:
-        lines.append(
-            f"rows that the others cannot predict: {', '.join(lost[:10])}{', …' * (len(lost) > 10)}."
-        )
+    if held := found.holdout:
+        lines.append(f"typical error on the {held['rows']:,} holdout rows {number(held['mse'] ** 0.5)}.")
+    if lost := [f"row {row['row']}" for row in study["unpredictable"]] if error else []:
+        lines.append(f"the other rows cannot predict {', '.join(lost[:10])}{', …' * (len(lost) > 10)}.")
     if found.needed:
         lines.append(f"inputs that matter most: {', '.join(row['term'] for row in found.needed[:5])}.")
     if found.best and (found.clearly_better or not error):
         lines.append(
             f"best learner: {found.best['learner']}, typical error {number(found.best['mse'] ** 0.5)}."
         )
+    if new := study["predictions"]:
+        made = len(having(new, "prediction"))
+        why = " The others have their reasons in predictions.csv." * (made < len(new))
+        lines.append(f"{made:,} of {len(new):,} new rows predicted.{why}")
     return lines
 
 
