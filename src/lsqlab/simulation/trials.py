@@ -12,7 +12,7 @@ from lsqlab.simulation.population import BLOCK, Population, Purpose, stream
 from lsqlab.simulation.scoring import Tally, tally_for
 
 # A batch's size depends on the world and on the learner itself, so no learner changes another's rounding.
-DRAWN_VALUES = 200_000
+DRAWN_VALUES = 400_000
 LEARNER_VALUES = 2_000_000
 MAX_BATCH = 40 * BLOCK
 MAX_LOSS = 1e140  # a fit past this has diverged, whatever its learner says
