@@ -206,7 +206,7 @@ def test_selection_keeps_the_inputs_of_the_target(study):
 @pytest.mark.parametrize("learner", [LINE, KNN])
 def test_memory_does_not_grow_with_trials_times_test_points(learner):
     peaks = []
-    for count in 400, 400, 1200:
+    for count in 400, 1600, 2400:  # a warm-up, and then two counts that both fill whole batches
         tracemalloc.start()
         simulate({"world": {"train_size": 130}, "learners": [learner], "trials": count, "test_size": 1000})
         peaks.append(tracemalloc.get_traced_memory()[1])
